@@ -1,0 +1,21 @@
+"""Drives a robot along a route described in plain English."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from vln_robot.action import Action
+from vln_robot.errors import InputError, VlnError
+
+if TYPE_CHECKING:
+    from vln_robot.camera import Camera
+    from vln_robot.navigator import Decision, Navigator
+
+__all__ = ["Action", "Camera", "Decision", "InputError", "Navigator", "VlnError"]
+_LAZY = {"Camera": "camera", "Decision": "navigator", "Navigator": "navigator"}
+
+
+def __getattr__(name: str) -> object:
+    """Imports NumPy and ONNX Runtime only when something that needs them is used."""
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

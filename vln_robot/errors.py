@@ -1,0 +1,9 @@
+"""The errors that users are meant to read: each names its cause and its cure."""
+
+
+class VlnError(Exception):
+    """Something failed although the input was sound. The command line exits with 1."""
+
+
+class InputError(VlnError, ValueError):
+    """An argument, message or file is unusable. The command line exits with 2."""

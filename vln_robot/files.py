@@ -1,0 +1,51 @@
+"""Reading users' files with clear errors, and writing ours so that a kill loses nothing."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from vln_robot.errors import InputError
+
+T = TypeVar("T")
+
+
+@contextmanager
+def reading(path: Path, what: str) -> Iterator[None]:
+    """Turns whatever goes wrong in reading `path` into an error that names it."""
+    try:
+        yield
+    except (OSError, EOFError, ValueError, zlib.error, msgspec.MsgspecError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path} as {what}: {cause}") from error
+
+
+def read_json(path: Path, shape: type[T], what: str) -> T:
+    """A JSON file, gzipped if its name says so, checked against `shape`."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with reading(path, what), opener(path, "rt", encoding="utf-8-sig") as file:
+        return msgspec.json.decode(file.read(), type=shape)
+
+
+def read_yaml(path: Path, shape: type[T], what: str) -> T:
+    with reading(path, what):
+        return msgspec.yaml.decode(path.read_bytes(), type=shape, strict=False)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path beside `path`, which takes its place only once the block has ended well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

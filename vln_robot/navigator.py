@@ -1,0 +1,140 @@
+"""The navigator: words and camera frames in, steps out. Robots and simulators all call this."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from vln_robot.action import Action
+from vln_robot.camera import Camera
+from vln_robot.camera.frames import checked_frame, checked_pose
+from vln_robot.camera.resize import resize_color, resize_depth
+from vln_robot.errors import InputError, VlnError
+from vln_robot.language.instruction import Instruction, pad
+from vln_robot.language.vocabulary import PAD
+from vln_robot.runtime.architecture import WORDING_SLOTS
+from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.session import OnnxSession, Session
+
+MAX_THREADS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    action: Action
+    probabilities: np.ndarray  # (4,), in the order of `Action`
+    progress: float  # the network's own guess: 0 at the start, 1 at the goal
+    attention: tuple[np.ndarray, ...]  # for each wording, a weight for each of its tokens
+
+
+class Navigator:
+    """Follows one route at a time: `reset` with its words, then `step` with each new frame."""
+
+    def __init__(self, bundle: Bundle, session: Session, camera: Camera | None = None) -> None:
+        self.bundle = bundle
+        self.vocabulary = bundle.vocabulary
+        self.camera = camera or bundle.camera
+        self.device = session.device
+        self.instruction: Instruction | None = None
+        self._session = session
+        self._config = bundle.manifest.architecture
+        self._encoded: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path = "default",
+        camera: Camera | None = None,
+        device: str = "auto",
+        precision: str = "auto",
+        threads: int = 2,
+        backend: str = "onnx",
+    ) -> Navigator:
+        """`model` is a shipped model's name or a bundle's folder; `backend` is `onnx` or `torch`."""
+        _require("device", device, ("auto", "cpu", "cuda"))
+        _require("precision", precision, ("auto", "fp32"))
+        _require("backend", backend, ("onnx", "torch"))
+        if not 1 <= threads <= MAX_THREADS:
+            raise InputError(f"threads is {threads}: expected 1 to {MAX_THREADS}")
+        bundle = Bundle.open(model)
+        if backend == "torch":
+            from vln_robot.networks.model import TorchSession
+
+            return cls(bundle, TorchSession(bundle, device, threads), camera)
+        return cls(bundle, OnnxSession(bundle, device, threads), camera)
+
+    def reset(
+        self,
+        instruction: str | Sequence[str] | None = None,
+        *,
+        tokens: Sequence[Sequence[int]] | None = None,
+    ) -> None:
+        """Starts a run from one wording or several. After an error there is no run."""
+        self.instruction = None
+        if instruction is not None and tokens is None:
+            parsed = Instruction.from_text(instruction, self.vocabulary)
+        elif tokens is not None and instruction is None:
+            parsed = Instruction.from_tokens(tokens, self.vocabulary)
+        else:
+            raise InputError("give either an instruction or its tokens")
+        rows = parsed.tokens
+        if self._config.has_slots:
+            if len(rows) > WORDING_SLOTS:
+                raise InputError(f"this model takes at most {WORDING_SLOTS} wordings, not {len(rows)}")
+            rows = tuple(itertools.islice(itertools.cycle(rows), WORDING_SLOTS))
+        ids = pad(rows)[None]
+        self._text = (self._session.run("text", ids)[0], ids != PAD)
+        self._state = np.zeros((self._config.state_rows, 1, self._config.state_size), np.float32)
+        self._last: Action | None = None
+        self.instruction = parsed
+
+    def step(
+        self,
+        rgb: np.ndarray,
+        depth: np.ndarray,
+        pose: Sequence[float] | np.ndarray | None = None,
+        previous_action: Action | int | None = None,
+        *,
+        blocked: bool = False,
+    ) -> Decision:
+        """Decides the next step from an H×W×3 uint8 image and an H×W depth image in metres.
+
+        `previous_action` is what was really done, where that wasn't the last decision; `blocked`
+        says that something was in its way. After an error the run is as it was.
+        """
+        if self.instruction is None:
+            raise VlnError("there is no instruction to follow: call `reset` first")
+        rgb, depth = checked_frame(rgb, depth, self.camera)
+        checked_pose(pose)
+        if previous_action is not None:
+            _require("previous_action", previous_action, tuple(map(int, Action)))
+        previous = self._last if previous_action is None else Action(previous_action)
+        if blocked and self.bundle.manifest.feels_bumps:
+            previous = Action.STOP
+        logits, progress, attention, self._state = self._session.run(
+            "policy",
+            self._encode("rgb", resize_color(rgb, self._config.rgb.image_size)),
+            self._encode("depth", resize_depth(depth, self._config.depth.image_size)),
+            np.array([[0 if previous is None else previous + 1]], np.int64),
+            *self._text,
+            self._state,
+        )
+        odds = np.exp(logits[0, 0] - logits.max())
+        self._last = Action(int(odds.argmax()))
+        weights = tuple(attention[0, m, 0, : len(ids)] for m, ids in enumerate(self.instruction.tokens))
+        return Decision(self._last, odds / odds.sum(), progress.item(), weights)
+
+    def _encode(self, graph: str, image: np.ndarray) -> np.ndarray:
+        """(1, 1, cells, C). A blocked step in a simulator leaves the very same picture."""
+        if graph not in self._encoded or not np.array_equal(self._encoded[graph][0], image):
+            self._encoded[graph] = image, self._session.run(graph, image[None])[0][None]
+        return self._encoded[graph][1]
+
+
+def _require(name: str, value: object, choices: Sequence[object]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} is {value!r}: expected one of {', '.join(map(str, choices))}")

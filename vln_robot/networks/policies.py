@@ -1,0 +1,148 @@
+"""CMA and Seq2Seq (Krantz et al. 2020), from encoded images and words to an action.
+
+Both take T steps at once:
+    rgb, depth  (B, T, cells, C)
+    previous    (B, T); 0 at the start, else the last action + 1
+    text, mask  (B, M, L, D), (B, M, L)
+    state       (Architecture.state_rows, B, state_size); zeros at the start
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from vln_robot.action import Action
+from vln_robot.networks.pooling import attend_to_words, pool_wordings, pooled_size
+from vln_robot.networks.text import RNNS
+from vln_robot.runtime.architecture import Architecture, Trunk
+
+
+class Output(NamedTuple):
+    logits: Tensor  # (B, T, 4)
+    progress: Tensor  # (B, T)
+    word_attention: Tensor  # (B, M, T, L)
+    state: Tensor
+    hidden: Tensor  # (B, T, state_size), which the heads read
+    cell_attention: tuple[Tensor, ...] = ()  # (B, T, cells), for RGB and for depth
+
+
+class Memory(nn.Module):
+    """A GRU or an LSTM whose state is one tensor."""
+
+    def __init__(self, config: Architecture, inputs: int) -> None:
+        super().__init__()
+        self.rnn = RNNS[config.state_rnn](inputs, config.state_size, batch_first=True)
+
+    def forward(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        if isinstance(self.rnn, nn.GRU):
+            return self.rnn(inputs, state)
+        outputs, after = self.rnn(inputs, (state[:1], state[1:]))
+        return outputs, torch.cat(after)
+
+
+class CellAttention(nn.Module):
+    """Attention over a feature map whose cells carry a learned position.
+
+    Keys and values are linear in the cells, so their layers are applied once, to the query and to
+    the attended cell, instead of to every cell. A key's bias would cancel in the softmax.
+    """
+
+    def __init__(self, config: Architecture, trunk: Trunk, size: int) -> None:
+        super().__init__()
+        self.widths = [trunk.channels, config.position_size]
+        self.positions = nn.Parameter(torch.randn(trunk.cells, config.position_size))
+        self.key = nn.Linear(config.state_size // 2, sum(self.widths), bias=False)
+        self.value = nn.Linear(sum(self.widths), size)
+
+    def forward(self, query: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
+        what, where = self.key(query).split(self.widths, -1)
+        weights = ((cells * what[:, :, None]).sum(-1) + where @ self.positions.T).softmax(-1)
+        attended = [(cells * weights[..., None]).sum(-2), weights @ self.positions]
+        return self.value(torch.cat(attended, -1)), weights
+
+
+class Policy(nn.Module):
+    """What the two navigators share: the summaries of what is seen, and the heads."""
+
+    def __init__(self, config: Architecture) -> None:
+        super().__init__()
+        self.config = config
+        self.text_size = config.text_size * (2 if config.bidirectional else 1)
+        self.context_size = pooled_size(self.text_size, config.pooling)
+        self.senses_size = config.rgb_size + config.depth_size + config.action_size
+        self.rgb_summary = nn.Linear(config.rgb.channels, config.rgb_size)
+        self.depth_summary = nn.Linear(config.depth.cells * config.depth.channels, config.depth_size)
+        self.previous = nn.Embedding(len(Action) + 1, config.action_size) if config.action_size else None
+        self.action = nn.Linear(config.state_size, len(Action))
+        self.progress = nn.Linear(config.state_size, 1)
+
+    def forward(
+        self, rgb: Tensor, depth: Tensor, previous: Tensor, text: Tensor, mask: Tensor, state: Tensor
+    ) -> Output:
+        if self.config.without == "vision":
+            rgb, depth = 0 * rgb, 0 * depth
+        if self.config.without == "language":
+            text = 0 * text
+        senses = [self.rgb_summary(rgb.mean(2)).relu(), self.depth_summary(depth.flatten(2)).relu()]
+        if self.previous:
+            senses.append(self.previous(previous).to(senses[0].dtype))
+        hidden, state, words, cells = self.reason(senses, (rgb, depth), text, mask, state)
+        return Output(self.action(hidden), self.progress(hidden).tanh()[..., 0], words, state, hidden, cells)
+
+    def reason(
+        self, senses: list[Tensor], maps: tuple[Tensor, Tensor], text: Tensor, mask: Tensor, state: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
+        """The hidden vector, the new state, and the attention over words and over cells."""
+        raise NotImplementedError
+
+
+class Cma(Policy):
+    def __init__(self, config: Architecture) -> None:
+        super().__init__(config)
+        size, keys = config.state_size, config.state_size // 2
+        self.scale = keys**-0.5
+        self.seen = Memory(config, self.senses_size)
+        self.state_query = nn.Linear(size, keys)
+        self.text_key = nn.Linear(keys, self.text_size, bias=False)
+        self.text_query = nn.Linear(self.context_size, keys)
+        self.rgb_attention = CellAttention(config, config.rgb, config.rgb_size)
+        self.depth_attention = CellAttention(config, config.depth, config.depth_size)
+        self.compress = nn.Linear(size + self.context_size + self.senses_size, size)
+        self.decide = Memory(config, size)
+
+    def reason(
+        self, senses: list[Tensor], maps: tuple[Tensor, Tensor], text: Tensor, mask: Tensor, state: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
+        rows = self.config.state_rows // 2
+        seen, first = self.seen(torch.cat(senses, -1), state[:rows])  # equation 12
+        words = attend_to_words(self.text_key(self.state_query(seen)) * self.scale, text, mask)
+        context = pool_wordings(words @ text, self.config.pooling)
+        query = self.text_query(context) * self.scale
+        rgb, rgb_cells = self.rgb_attention(query, maps[0])
+        depth, depth_cells = self.depth_attention(query, maps[1])
+        joined = self.compress(torch.cat([seen, context, rgb, depth, *senses[2:]], -1)).relu()
+        hidden, second = self.decide(joined, state[rows:])  # equation 13
+        return hidden, torch.cat([first, second]), words, (rgb_cells, depth_cells)
+
+
+class Seq2Seq(Policy):
+    def __init__(self, config: Architecture) -> None:
+        super().__init__(config)
+        self.decide = Memory(config, self.context_size + self.senses_size)
+
+    def reason(
+        self, senses: list[Tensor], maps: tuple[Tensor, Tensor], text: Tensor, mask: Tensor, state: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
+        rgb, depth, *previous = senses
+        counts = mask.long().cumsum(-1)
+        last = (mask & (counts == counts[..., -1:])).float()[:, :, None]  # picks the final state
+        context = pool_wordings(last @ text, self.config.pooling).expand(-1, rgb.shape[1], -1)
+        hidden, state = self.decide(torch.cat([context, depth, rgb, *previous], -1), state)  # equation 10
+        return hidden, state, last, ()
+
+
+def build_policy(config: Architecture) -> Policy:
+    return Cma(config) if config.policy == "cma" else Seq2Seq(config)

@@ -1,0 +1,1 @@
+"""Bundles on disk, and the inference sessions that run them."""

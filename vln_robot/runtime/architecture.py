@@ -1,0 +1,66 @@
+"""The sizes of a navigator's networks. The defaults are VLN-CE's CMA."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
+SizeOrNone = Annotated[int, msgspec.Meta(ge=0, le=4096)]
+Rnn = Literal["GRU", "LSTM"]
+Pooling = Literal["mean", "max", "concat", "separate"]
+WORDING_SLOTS = 3  # of `concat` and `separate`
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """Settings that are checked as they are read; a misspelt key is an error."""
+
+
+class Trunk(Record, frozen=True, kw_only=True):
+    image_size: Size  # the side of the square image that goes in
+    block: Literal["basic", "bottleneck"] = "bottleneck"
+    stages: Annotated[tuple[Size, ...], msgspec.Meta(min_length=1, max_length=4)] = (3, 4, 6, 3)
+    planes: Size = 64
+    norm_groups: SizeOrNone = 0  # GroupNorm with this many groups; 0 is BatchNorm
+    compress_to: SizeOrNone = 0  # channels of a last convolution; 0 for none
+    grid: tuple[Size, Size] = (4, 4)  # rows and columns of the feature map
+
+    @property
+    def trunk_channels(self) -> int:
+        return (self.planes << len(self.stages) - 1) * (4 if self.block == "bottleneck" else 1)
+
+    @property
+    def channels(self) -> int:
+        return self.compress_to or self.trunk_channels
+
+    @property
+    def cells(self) -> int:
+        return self.grid[0] * self.grid[1]
+
+
+class Architecture(Record, frozen=True, kw_only=True):
+    policy: Literal["cma", "seq2seq"] = "cma"
+    rgb: Trunk = Trunk(image_size=224)
+    depth: Trunk = Trunk(image_size=256, planes=32, norm_groups=16, compress_to=128)
+    normalize_rgb: bool = False  # by ImageNet's mean and deviation
+    word_size: Size = 50
+    text_size: Size = 128  # in each direction
+    text_rnn: Rnn = "LSTM"
+    bidirectional: bool = True
+    pooling: Pooling = "mean"  # of several wordings
+    rgb_size: Size = 256
+    depth_size: Size = 128
+    position_size: Size = 64
+    action_size: SizeOrNone = 32  # the previous action's embedding; 0 for a Seq2Seq without it
+    state_size: Size = 512
+    state_rnn: Rnn = "GRU"
+    without: Literal["nothing", "vision", "language"] = "nothing"  # for baselines
+
+    @property
+    def state_rows(self) -> int:
+        """How many vectors of `state_size` are carried from step to step."""
+        return (2 if self.policy == "cma" else 1) * (2 if self.state_rnn == "LSTM" else 1)
+
+    @property
+    def has_slots(self) -> bool:
+        """Whether the network takes exactly `WORDING_SLOTS` wordings."""
+        return self.pooling in ("concat", "separate")

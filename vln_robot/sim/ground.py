@@ -1,0 +1,156 @@
+"""Where a body can stand in a mesh, and the shortest ways between such places."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from vln_robot.errors import InputError
+from vln_robot.sim.mesh import Mesh
+
+CELL_M = 0.025  # of the clearance map
+STRIDE = 4  # clearance cells between the nodes of the planning graph
+CLIMB_M = 0.05  # anything lower, such as a rug, is driven over
+COMFORT_M = 0.45  # the oracle pays for passing nearer than this to anything
+_MOVES = [(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1)]
+
+Point = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Body:
+    """An upright cylinder. By default a blocked step is refused: real robots don't slide."""
+
+    radius_m: float = 0.18
+    height_m: float = 1.5
+    slides: bool = False
+
+
+VLNCE_BODY = Body(radius_m=0.1, slides=True)
+
+
+class Ground:
+    def __init__(self, mesh: Mesh, body: Body) -> None:
+        self.body = body
+        bounds = mesh.part_bounds[..., :2]
+        self.origin = bounds.min((0, 1)).astype(float) - 0.3
+        columns, rows = np.ceil((bounds.max((0, 1)) + 0.3 - self.origin) / CELL_M).astype(int)
+        outlines = np.rint((mesh.corners[..., :2] - self.origin) / CELL_M).astype(np.int32)
+        low, high = mesh.heights
+        free = np.zeros((rows, columns), np.uint8)
+        for outline in outlines[(low > -CLIMB_M) & (high < CLIMB_M)]:
+            cv2.fillConvexPoly(free, outline, (1,))
+        # Outlines are enough: what they enclose is cut off from the rest of the floor.
+        cv2.polylines(free, list(outlines[(high >= CLIMB_M) & (low < body.height_m)]), True, (0,))
+        self._clearance = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) * CELL_M
+
+    def clearance(self, points: np.ndarray) -> np.ndarray:
+        """(...,) metres from each of (..., 2) points to the nearest obstacle or edge."""
+        cells = np.rint((points - self.origin) / CELL_M).astype(np.intp)
+        index = np.ravel_multi_index((cells[..., 1], cells[..., 0]), self._clearance.shape, "clip")
+        return self._clearance.ravel()[index]
+
+    def narrowest(self, start: Point, ends: np.ndarray) -> np.ndarray:
+        """(N,) the least clearance on the straight way from start to each of (N, 2) ends."""
+        offsets = ends - start
+        samples = math.ceil(math.sqrt((offsets**2).sum(1).max()) / CELL_M) + 1
+        shares = np.arange(1, samples + 1)[:, None, None] / samples
+        return self.clearance(start + shares * offsets).min(0)
+
+    def passable(self, start: Point, end: Point) -> bool:
+        return bool(self.narrowest(start, np.array([end]))[0] >= self.body.radius_m)
+
+    def slide(self, start: Point, end: Point) -> tuple[float, float]:
+        """Where a body that is pushed towards `end` stops, slipping along what it meets."""
+        here, push = np.array(start), np.subtract(end, start)
+        count = math.ceil(math.hypot(*push) / CELL_M)
+        angles = np.radians([0, 15, -15, 30, -30, 45, -45, 60, -60, 75, -75])
+        slips = complex(*push) / count * np.cos(angles) * np.exp(1j * angles)
+        for _ in range(count):
+            options = here + np.column_stack([slips.real, slips.imag])
+            open_ones = options[self.clearance(options) >= self.body.radius_m]
+            here = open_ones[0] if len(open_ones) else here
+        return float(here[0]), float(here[1])
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self._clearance, self.origin, self.body.radius_m)
+
+    def field(self, target: Point, *, careful: bool = False) -> Field:
+        """The ways from everywhere to a target: the shortest, or those that keep clear of things."""
+        costs = self.graph.careful if careful else self.graph.lengths
+        cost, onward = dijkstra(costs, indices=self.graph.node_at(target), return_predecessors=True)
+        return Field(self, (target[0], target[1]), cost, onward)
+
+
+class Graph:
+    """The largest connected part of the floor, as a lattice with 16 directions."""
+
+    def __init__(self, clearance: np.ndarray, origin: np.ndarray, radius_m: float) -> None:
+        coarse = clearance[::STRIDE, ::STRIDE]
+        rows, columns = np.nonzero(coarse >= radius_m)
+        number = np.full(coarse.shape, -1, np.int32)
+        number[rows, columns] = np.arange(len(rows))
+        edges = []
+        for down, across in _MOVES:
+            other = number[rows + down, columns + across]
+            midway = clearance[STRIDE * rows + STRIDE // 2 * down, STRIDE * columns + STRIDE // 2 * across]
+            (linked,) = np.nonzero((other >= 0) & (midway >= radius_m))
+            length = np.full(len(linked), math.hypot(down, across) * STRIDE * CELL_M)
+            edges += [(linked, other[linked], length), (other[linked], linked, length)]
+        starts, ends, lengths = map(np.concatenate, zip(*edges, strict=True))
+        self.lengths = csr_array((lengths, (starts, ends)), (len(rows), len(rows)))
+        self.clearance = coarse[rows, columns]
+        self.points = origin + np.column_stack([columns, rows]) * STRIDE * CELL_M
+        squeeze = np.clip(1 - (self.clearance - radius_m) / COMFORT_M, 0, 1)
+        self.careful = self.lengths.copy()
+        self.careful.data *= (1 + 4 * squeeze**2)[self.careful.indices]
+        _, component = connected_components(self.lengths, directed=False)
+        self.reachable = component == np.bincount(component).argmax()
+        self._origin, self._number = origin, np.where(self.reachable[number], number, -1)
+
+    def node_at(self, point: Point) -> int:
+        column, row = (round((point[k] - self._origin[k]) / (STRIDE * CELL_M)) for k in (0, 1))
+        rows, columns = self._number.shape
+        if not (0 <= row < rows and 0 <= column < columns):
+            raise InputError(f"({point[0]:.2f}, {point[1]:.2f}) is outside the scene")
+        if self._number[row, column] >= 0:
+            return int(self._number[row, column])
+        squared = ((self.points - point) ** 2).sum(1)
+        return int(np.where(self.reachable, squared, np.inf).argmin())
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    ground: Ground
+    target: tuple[float, float]
+    cost: np.ndarray  # for each node
+    onward: np.ndarray  # each node's next on the way; negative at the target
+
+    def cost_at(self, point: Point) -> float:
+        """Quick, and as coarse as the lattice."""
+        return float(self.cost[self.ground.graph.node_at(point)])
+
+    def path(self, start: Point, most: int = 100_000) -> np.ndarray:
+        """(N, 2) lattice points from near start towards the target."""
+        nodes = [self.ground.graph.node_at(start)]
+        while len(nodes) < most and self.onward[nodes[-1]] >= 0:
+            nodes.append(self.onward[nodes[-1]])
+        return self.ground.graph.points[nodes]
+
+    def distance(self, start: Point) -> float:
+        """The length of the path once it is pulled taut, which removes the lattice's detours."""
+        here, ahead, length = np.array(start), np.vstack([self.path(start), self.target]), 0.0
+        while len(ahead):
+            (in_sight,) = np.nonzero(self.ground.narrowest(here, ahead) >= self.ground.body.radius_m)
+            farthest = in_sight[-1] if len(in_sight) else 0
+            length += math.dist(here, ahead[farthest])
+            here, ahead = ahead[farthest], ahead[farthest + 1 :]
+        return length

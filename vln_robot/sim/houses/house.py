@@ -1,0 +1,45 @@
+"""A house from a seed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from vln_robot.sim.houses.furnish import Item, furnish
+from vln_robot.sim.houses.plan import Door, Rect, Room, draw_plan
+
+# Raised whenever a seed gives another house, route or wording than before. Bundles record it.
+GENERATOR_VERSION = 1
+
+
+@dataclass(frozen=True)
+class House:
+    seed: int
+    rooms: tuple[Room, ...]
+    doors: tuple[Door, ...]
+    items: tuple[Item, ...]
+    drop_offs: tuple[Rect, ...] = ()  # stairwells; each lies inside one room
+
+    @classmethod
+    def generate(cls, seed: int) -> House:
+        rng = Random(f"house {seed}")
+        while True:
+            rooms, doors = draw_plan(rng)
+            contents = [furnish(*pair, doors, rng) for pair in enumerate(rooms)]
+            if all(contents):
+                items = tuple(item for items in contents for item in items)
+                return cls(seed, tuple(rooms), tuple(doors), items)
+
+    def room_at(self, point: Sequence[float]) -> int | None:
+        x, y = point[:2]
+        for index, room in enumerate(self.rooms):
+            if room.rect.x0 <= x < room.rect.x1 and room.rect.y0 <= y < room.rect.y1:
+                return index
+        return None
+
+    def doors_of(self, room: int) -> list[Door]:
+        return [door for door in self.doors if room in door.rooms]
+
+    def items_in(self, room: int) -> list[Item]:
+        return [item for item in self.items if item.room == room]

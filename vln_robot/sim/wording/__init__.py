@@ -1,0 +1,1 @@
+"""English instructions for routes through generated houses."""

@@ -1,0 +1,67 @@
+"""What rooms and furniture are called.
+
+Choices are separated by `|`, and the first is the most usual. One that starts with `~` is held
+out: only the `test_wording` split uses it.
+"""
+
+NAMES = {
+    "hallway": "hallway|hall|hall|passageway|~corridor",
+    "living room": "living room|lounge|sitting room|family room|living area|~parlor",
+    "kitchen": "kitchen|kitchen|kitchen area|~kitchenette",
+    "dining room": "dining room|dining area|~dinette",
+    "bedroom": "bedroom|bedroom|bed room|guest room|~bedchamber",
+    "bathroom": "bathroom|bathroom|washroom|bath room|~restroom|~lavatory",
+    "office": "office|study|home office|~workroom",
+    "laundry room": "laundry room|laundry|utility room|~laundry area",
+    "gym": "gym|exercise room|workout room|home gym|~fitness room|~gymnasium",
+    "sofa": "sofa|couch|~settee|~loveseat",
+    "armchair": "armchair|arm chair|easy chair|chair|~recliner",
+    "coffee table": "coffee table|low table|small table|table|~cocktail table",
+    "television": "television|tv|tv|tv stand|screen|~telly",
+    "lamp": "lamp|floor lamp|standing lamp|~lampshade",
+    "bookshelf": "bookshelf|shelves|book shelf|books|~bookcase",
+    "plant": "plant|potted plant|pot plant|~houseplant|~fern",
+    "piano": "piano|upright piano",
+    "fireplace": "fireplace|fire place|mantel|~hearth",
+    "dining table": "dining table|table|table and chairs|dinner table|~supper table",
+    "chair": "chair|chair|seat",
+    "cabinet": "cabinet|cupboard|sideboard|~credenza",
+    "fridge": "fridge|fridge|freezer|~refrigerator",
+    "stove": "stove|oven|range|~cooker",
+    "counter": "counter|kitchen counter|kitchen cabinets|worktop|~countertop",
+    "stool": "stool|bar stool|~barstool",
+    "bed": "bed|bed|double bed|~mattress",
+    "nightstand": "nightstand|bedside table|night stand|side table|~night table",
+    "wardrobe": "wardrobe|closet|tall cabinet|~armoire",
+    "dresser": "dresser|chest of drawers|drawers|~bureau",
+    "desk": "desk|computer desk|computer|~workstation",
+    "toilet": "toilet|toilet|loo|~commode",
+    "bathtub": "bathtub|bath|~tub",
+    "sink": "sink|sink|basin|~washbasin",
+    "shower": "shower|shower stall|~shower cubicle",
+    "washing machine": "washing machine|washer|dryer|~laundry machine",
+    "ironing board": "ironing board|iron",
+    "basket": "basket|laundry basket|bin|~hamper",
+    "treadmill": "treadmill|running machine",
+    "bicycle": "bicycle|bike|exercise bike|~pushbike",
+    "weights": "weights|barbell|weight rack|~dumbbells",
+    "bench": "bench|long bench",
+    "coat rack": "coat rack|coat stand|coats|~hat stand",
+    "painting": "painting|picture|framed picture|art|~artwork",
+    "mirror": "mirror|wall mirror",
+    "clock": "clock|wall clock|~timepiece",
+    "window": "window|window|curtains|~windows",
+    "rug": "rug|mat|area rug|~carpet",
+}
+
+# "The room with the ...": furniture that every room of a type has, and no other.
+TYPICAL = {
+    "living room": ("sofa",),
+    "kitchen": ("fridge", "stove"),
+    "dining room": ("dining table",),
+    "bedroom": ("bed",),
+    "bathroom": ("toilet",),
+    "office": ("desk",),
+    "laundry room": ("washing machine", "ironing board"),
+    "gym": ("treadmill", "weights"),
+}

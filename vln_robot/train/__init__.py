@@ -1,0 +1,1 @@
+"""Training a navigator in a simulated world."""

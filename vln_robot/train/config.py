@@ -1,0 +1,97 @@
+"""The settings of a training run. `config/train.yaml` explains each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from vln_robot.errors import InputError
+from vln_robot.files import read_yaml, reading
+from vln_robot.runtime.architecture import WORDING_SLOTS, Architecture, Record
+from vln_robot.sim.splits import MAX_SEED
+from vln_robot.train.labels import DETECTIONS
+
+Count = Annotated[int, msgspec.Meta(ge=1, le=4_000_000)]
+CountOrNone = Annotated[int, msgspec.Meta(ge=0, le=100_000)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Weight = Annotated[float, msgspec.Meta(ge=0, le=100)]
+
+
+class PerceptionConfig(Record, frozen=True, kw_only=True):
+    imagenet: str
+    steps: Count
+    batch: Count
+    rate: Share
+
+
+class WordsConfig(Record, frozen=True, kw_only=True):
+    model: str
+    wordnet: str
+    noise: Share
+
+
+class ImitationConfig(Record, frozen=True, kw_only=True):
+    episodes: Count
+    steps: Count
+    slips: Share
+
+
+class DaggerConfig(Record, frozen=True, kw_only=True):
+    rounds: CountOrNone
+    episodes: Count
+    steps: Count
+
+
+class LossConfig(Record, frozen=True, kw_only=True):
+    inflection: Weight
+    progress: Weight
+    bearing: Weight
+    attention: Weight
+
+
+class TrainConfig(Record, frozen=True, kw_only=True):
+    seed: Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
+    architecture: Architecture
+    perception: PerceptionConfig
+    words: WordsConfig
+    imitation: ImitationConfig
+    dagger: DaggerConfig
+    loss: LossConfig
+    wordings: Annotated[int, msgspec.Meta(ge=1, le=WORDING_SLOTS)]
+    batch: Count
+    rate: Share
+    decay: Share
+    validation_episodes: CountOrNone
+
+    def __post_init__(self) -> None:
+        network = self.architecture
+        if network.rgb.compress_to != len(DETECTIONS):
+            raise ValueError(f"architecture.rgb.compress_to must be {len(DETECTIONS)}, one for each label")
+        side = -(-network.depth.image_size // (4 << len(network.depth.stages)))
+        if network.depth.grid != (side, side):
+            raise ValueError(f"architecture.depth.grid must be [{side}, {side}] at this size")
+        if network.policy == "seq2seq" and network.bidirectional:
+            raise ValueError("a seq2seq reads one way: set architecture.bidirectional to false")
+
+    def oracle_share(self, round_: int) -> float:
+        """How often the oracle acts in a round of DAgger, counted from 0."""
+        return 0.75 ** (round_ + (self.architecture.policy == "cma"))
+
+
+def read_config(path: Path, changes: Sequence[str] = ()) -> TrainConfig:
+    """The file's settings, with changes such as `dagger.rounds=0` applied."""
+    settings = read_yaml(path, dict[str, Any], "training settings")
+    with reading(path, "training settings"):
+        for change in changes:
+            keys, equals, value = change.partition("=")
+            *parents, key = keys.strip().split(".")
+            section = settings
+            for parent in parents:
+                section = section.get(parent) if isinstance(section, dict) else None
+            if not (equals and isinstance(section, dict)):
+                raise InputError(f"{change!r} is no change to a setting: write one as dagger.rounds=0")
+            section[key] = msgspec.yaml.decode(value)
+        return msgspec.convert(settings, TrainConfig, strict=False)

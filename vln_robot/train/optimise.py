@@ -1,0 +1,141 @@
+"""The optimisation loop of every stage: seeded, resumable, and spread over ranks."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
+from tqdm import tqdm
+
+from vln_robot.files import replacing
+from vln_robot.ranks import Ranks
+
+CHECKPOINT_EVERY_S = 60
+LOG_EVERY = 25
+
+Losses = Callable[[int, np.random.Generator], Mapping[str, Tensor]]
+
+
+@dataclass
+class Run:
+    """Where and on what a training run takes place."""
+
+    folder: Path
+    seed: int
+    ranks: Ranks
+    device: torch.device
+
+    @cached_property
+    def _curves(self) -> SummaryWriter:
+        return SummaryWriter(self.folder / "curves")
+
+    def log(self, group: str, step: int, values: Mapping[str, float]) -> None:
+        if self.ranks.leads:
+            for name, value in values.items():
+                self._curves.add_scalar(f"{group}/{name}", value, step)
+            self._curves.flush()
+
+    def autocast(self) -> torch.autocast:
+        """bfloat16 where the hardware has it; emulated, it is slower than fp32."""
+        if self.device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            native = torch.cpu._is_avx512_bf16_supported()
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
+
+
+def training_device(name: str) -> torch.device:
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+
+
+class Stage:
+    """One network's optimisation, taken up from its checkpoint if there is one.
+
+    Each step's randomness comes from its number, so a resumed stage does what an unbroken one does.
+    """
+
+    def __init__(
+        self, run: Run, name: str, model: nn.Module, steps: int, rate: float, decay: float
+    ) -> None:
+        self.run, self.name, self.model = run, name, model.to(run.device)
+        self.steps, self.rate = steps, rate
+        self.step = 0
+        self._parameters = [p for p in model.parameters() if p.requires_grad]
+        groups = [
+            {"params": [p for p in self._parameters if p.ndim > 1], "weight_decay": decay},
+            {"params": [p for p in self._parameters if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        self._path = run.folder / f"{name}.pt"
+        self._restore()
+
+    def advance(self, losses: Losses, until: int) -> None:
+        """Minimises the sum of `losses(step, rng)` until that many steps are done."""
+        if self.step >= until:
+            return
+        self.model.train()
+        saved_at = time.monotonic()
+        sums: dict[str, Tensor] = {}
+        quiet = not self.run.ranks.leads
+        with tqdm(desc=self.name, initial=self.step, total=until, disable=quiet, mininterval=2) as bar:
+            while self.step < until:
+                for name, loss in self._update(losses).items():
+                    sums[name] = sums.get(name, 0) + loss.detach()
+                bar.update()
+                if self.step % LOG_EVERY == 0:
+                    means = {name: float(total) / LOG_EVERY for name, total in sums.items()}
+                    self.run.log(self.name, self.step, means)
+                    bar.set_postfix(means, refresh=False)
+                    sums = {}
+                if self.step == until or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
+                    self._save()
+                    saved_at = time.monotonic()
+        self.run.ranks.wait()
+        self._restore()  # BatchNorm's statistics differ between ranks; all go on with the leader's
+
+    def _update(self, losses: Losses) -> Mapping[str, Tensor]:
+        rng = np.random.default_rng([self.run.seed, self.run.ranks.rank, self.step])
+        torch.manual_seed(int(rng.integers(2**62)))
+        with self.run.autocast():
+            parts = losses(self.step, rng)
+        self._optimiser.zero_grad()
+        torch.stack(list(parts.values())).sum().backward()
+        gradients = [p.grad for p in self._parameters if p.grad is not None]
+        if self.run.ranks.count > 1:
+            flat = torch.cat([gradient.flatten() for gradient in gradients]) / self.run.ranks.count
+            torch.distributed.all_reduce(flat)
+            for gradient, mean in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
+                gradient.copy_(mean.view(gradient.shape))
+        nn.utils.clip_grad_norm_(self._parameters, 1.0, foreach=True)
+        self.step += 1
+        warm_up = min(1, self.step / min(100, math.ceil(self.steps / 10)))
+        cool_down = min(1, 0.02 + 2 * (1 - self.step / self.steps))
+        for group in self._optimiser.param_groups:
+            group["lr"] = self.rate * warm_up * cool_down
+        self._optimiser.step()
+        return parts
+
+    def _save(self) -> None:
+        if self.run.ranks.leads:
+            state = {"model": self.model.state_dict(), "optimiser": self._optimiser.state_dict()}
+            with replacing(self._path) as scratch:
+                torch.save({**state, "step": self.step}, scratch)
+
+    def _restore(self) -> None:
+        if self._path.exists():
+            state = torch.load(self._path, map_location=self.run.device, weights_only=True)
+            self.model.load_state_dict(state["model"])
+            self._optimiser.load_state_dict(state["optimiser"])
+            self.step = state["step"]
+        self.model.eval()

@@ -39,6 +39,11 @@ def read_yaml(path: Path, shape: type[T], what: str) -> T:
         return msgspec.yaml.decode(path.read_bytes(), type=shape, strict=False)
 
 
+def require_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists: choose a new folder, or remove that one")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path beside `path`, which takes its place only once the block has ended well."""

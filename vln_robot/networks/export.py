@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import io
 import warnings
 from pathlib import Path
@@ -20,7 +21,7 @@ _POLICY_OUTPUTS = ["logits", "progress", "word_attention", "next_state"]
 
 
 def export_bundle(folder: Path, model: Model, vocabulary: Vocabulary, manifest: Manifest, *, half: bool) -> None:
-    model = model.cpu().eval()
+    model = copy.deepcopy(model).cpu().eval()
     config = model.config
     rgb = torch.zeros(1, config.rgb.image_size, config.rgb.image_size, 3, dtype=torch.uint8)
     depth = torch.zeros(1, config.depth.image_size, config.depth.image_size)

@@ -17,7 +17,7 @@ import safetensors.numpy
 from vln_robot.action import STEP_M, TURN_RAD
 from vln_robot.camera import Camera
 from vln_robot.errors import InputError
-from vln_robot.files import read_json, reading
+from vln_robot.files import read_json, reading, require_vacant
 from vln_robot.language.vocabulary import Vocabulary
 from vln_robot.resources import resource
 from vln_robot.runtime.architecture import Architecture, Record
@@ -105,11 +105,6 @@ def _verified(folder: Path, manifest: Manifest, name: str) -> bytes:
     if hashlib.sha256(data).hexdigest() != manifest.checksums.get(name):
         raise InputError(f"{folder / name} is damaged (its checksum is wrong): copy or make the bundle again")
     return data
-
-
-def require_vacant(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} already exists: choose a new folder, or remove that one")
 
 
 def write_bundle(

@@ -67,6 +67,12 @@ def train_perception(run: Run, architecture: Architecture, config: PerceptionCon
     stage = Stage(run, "perception", learner, config.steps, config.rate, decay=0.02)
     size = math.ceil(config.batch / run.ranks.count)
     stage.advance(lambda step, rng: learner(*batch(step, rng, size)), config.steps)
+    rng = np.random.default_rng(run.seed)
+    scenes = (_scene(house_seed("train", k // 16)) for k in range(min(512, config.steps * config.batch)))
+    pictures = torch.from_numpy(np.stack([_sample(scene, architecture, rng)[0] for scene in scenes]))
+    with torch.no_grad():  # rare things get a larger gain, so that the policy hears them too
+        seen = torch.cat([rgb.feature_map(part.to(run.device)).sigmoid() for part in pictures.split(32)])
+        rgb.gain.copy_(0.5 / (seen.square().mean((0, 2, 3)).sqrt() + 0.05))
     _scene.cache_clear()
     return learner.encoders
 

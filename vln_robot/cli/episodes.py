@@ -1,0 +1,26 @@
+"""Write a split of the embedded world in VLN-CE's file format."""
+
+import argparse
+from pathlib import Path
+
+from vln_robot.cli.options import add_model, add_split, conclude
+from vln_robot.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_split(parser)
+    add_model(parser)
+    parser.add_argument("--output", required=True, type=Path, metavar="FILE.json.gz")
+
+
+def run(args: argparse.Namespace) -> None:
+    from vln_robot.runtime.bundle import Bundle
+    from vln_robot.sim.episode import write_episodes
+    from vln_robot.sim.generate import split_episode
+
+    if args.output.exists():
+        raise InputError(f"{args.output} already exists: choose a new file, or remove that one")
+    episodes = (split_episode(args.split, index, args.seed) for index in range(args.episodes))
+    write_episodes(args.output, episodes, Bundle.open(args.model).vocabulary)
+    result = {"episodes": args.episodes, "output": str(args.output)}
+    conclude(args, result, f"Wrote {args.episodes} routes, each in three wordings, to {args.output}")

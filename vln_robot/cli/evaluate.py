@@ -1,0 +1,51 @@
+"""Drive episodes in a simulator and print the metrics."""
+
+import argparse
+import os
+from pathlib import Path
+
+from vln_robot.cli.options import add_navigator, add_split, conclude, say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_split(parser)
+    parser.add_argument("--data", metavar="FILE", help="episodes in VLN-CE's format, instead of a split")
+    parser.add_argument("--instructions", default=1, type=int, choices=(1, 2, 3), help="wordings of each route")
+    parser.add_argument(
+        "--combine",
+        default="pooled",
+        choices=("pooled", "likeliest"),
+        help="one run on all wordings (default), or the likeliest of one run on each",
+    )
+    parser.add_argument("--ablate", choices=("vision", "language"), help="blank images, or another route's words")
+    parser.add_argument("--agent", default="navigator", choices=("navigator", "random", "oracle"))
+    parser.add_argument("--world", default="embedded", choices=("embedded",))
+    parser.add_argument("--output", type=Path, metavar="DIR", help="write results.json and report.html here")
+    add_navigator(parser, threads=min(8, os.cpu_count() or 1))
+
+
+def run(args: argparse.Namespace) -> None:
+    from vln_robot.camera.spec import parse_camera
+    from vln_robot.evaluate.results import summarise
+    from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
+    from vln_robot.evaluate.table import metric_lines
+    from vln_robot.files import require_vacant
+    from vln_robot.ranks import join_ranks
+
+    options = vars(args) | {"camera": parse_camera(args.camera)}
+    examiner = Examiner(Evaluation(**{name: options[name] for name in Evaluation.__dataclass_fields__}))
+    if args.output:
+        require_vacant(args.output)
+    ranks = join_ranks()
+    results = evaluate(examiner, args.threads if ranks.count == 1 else 1, ranks)
+    if not ranks.leads:
+        return
+    summary = summarise(results)
+    outcomes = [f"{count:6} {outcome}" for outcome, count in summary["outcomes"].items()]
+    heading = f"{summary['episodes']} episodes in {summary['houses']} houses, with 95% intervals"
+    conclude(args, summary, "\n".join([heading, *metric_lines(summary), *outcomes]))
+    if args.output:
+        from vln_robot.evaluate.report import write_report
+
+        write_report(args.output, examiner, summary, results)
+        say(args, f"The report is {args.output / 'report.html'}")

@@ -1,0 +1,1 @@
+"""Pictures of houses and of runs."""

@@ -1,0 +1,73 @@
+"""A house from above, with its rooms and furniture named, and paths drawn over it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from vln_robot.camera import Intrinsics
+from vln_robot.pose import Pose
+from vln_robot.sim.episode import Episode
+from vln_robot.sim.scene import Scene
+
+INK, ROUTE, DRIVEN = "#1d232b", "#12915a", "#e2491f"
+_ALTITUDE_M = 300.0  # high enough to look like a plan; ceilings face down, so they aren't drawn
+_MARGIN_M = 0.4
+
+
+@cache
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size)
+
+
+class HouseMap:
+    def __init__(self, scene: Scene, size: tuple[int, int], *, name_furniture: bool = True) -> None:
+        house = scene.house
+        extent = np.max([room.rect[2:] for room in house.rooms], axis=0)
+        self._scale = float(min(np.array(size) / (extent + 2 * _MARGIN_M)))
+        self._centre, self._size = extent / 2, size
+        focal = self._scale * _ALTITUDE_M
+        above = np.diag([1.0, -1, -1, 1])
+        above[:3, 3] = *self._centre, _ALTITUDE_M
+        picture = scene.render(Intrinsics(*size, focal, focal, size[0] / 2, size[1] / 2), above)
+        furniture = (picture.triangle >= 0) & (scene.mesh.label[picture.triangle] > 0)
+        paleness = np.where(picture.triangle < 0, 1, np.where(furniture, 0.25, 0.8))[..., None]
+        self.image = Image.fromarray((255 * paleness + picture.rgb * (1 - paleness)).astype(np.uint8))
+        pen = ImageDraw.Draw(self.image)
+        wall = max(2, round(0.12 * self._scale))
+        for room in house.rooms:
+            pen.rectangle(self._box(room.rect.grown(0.06)), outline=INK, width=wall)
+        for door in house.doors:
+            pen.rectangle(self._box(door.rect(0.2)), fill="#e9e9e9")
+        letters = max(10, round(0.2 * self._scale))
+        for item in house.items if name_furniture else ():
+            self._label(pen, item.rect.centre, item.kind.replace(" ", "\n"), letters, INK)
+        for room in house.rooms:
+            self._label(pen, room.rect.centre, room.type.upper(), round(1.15 * letters), "#2456a6")
+
+    def draw(self, episode: Episode, poses: Sequence[Pose], *, route: bool = True) -> Image.Image:
+        """The route and its goal in green; the path and the robot at its end in red."""
+        image = self.image.copy()
+        pen = ImageDraw.Draw(image)
+        width = max(2, round(0.07 * self._scale))
+        if route:
+            pen.line([self._pixel(point) for point in episode.path], ROUTE, width, "curve")
+            pen.circle(self._pixel(episode.goal), 0.24 * self._scale, outline=ROUTE, width=width)
+        pen.line([self._pixel(pose) for pose in (episode.start, *poses)], DRIVEN, width)
+        robot = poses[-1]
+        nose = [robot.ahead(0.4), robot.turned(2.3).ahead(0.25), robot, robot.turned(-2.3).ahead(0.25)]
+        pen.polygon([self._pixel(corner) for corner in nose], DRIVEN, "white")
+        return image
+
+    def _pixel(self, point: Sequence[float]) -> tuple[float, float]:
+        x, y = (np.array(point[:2]) - self._centre) * self._scale
+        return self._size[0] / 2 + x, self._size[1] / 2 - y
+
+    def _box(self, rect: Sequence[float]) -> tuple[float, float, float, float]:
+        return *self._pixel((rect[0], rect[3])), *self._pixel((rect[2], rect[1]))
+
+    def _label(self, pen: ImageDraw.ImageDraw, at: Sequence[float], text: str, size: int, colour: str) -> None:
+        pen.text(self._pixel(at), text, colour, font(size), "mm", 0, "center", stroke_width=2, stroke_fill="white")

@@ -1,0 +1,1 @@
+"""Closed-loop runs, their metrics and their reports."""

@@ -1,0 +1,95 @@
+"""One episode in a world, driven by a navigator or by a baseline."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+import numpy as np
+
+from vln_robot.action import MAX_STEPS, Action
+from vln_robot.errors import VlnError
+from vln_robot.evaluate.metrics import measure
+from vln_robot.evaluate.results import EpisodeResult, Outcome
+from vln_robot.navigator import Decision, Navigator
+from vln_robot.pose import Pose
+from vln_robot.sim.episode import Episode
+from vln_robot.sim.world import World
+
+# Chooses the next action, knowing whether the last one was blocked.
+Agent = Callable[[bool], Action]
+RANDOM_ODDS = (0.02, 0.68, 0.15, 0.15)  # VLN-CE's random baseline
+
+
+@dataclass
+class Trip:
+    poses: list[Pose]  # the start, then after each action
+    actions: str = ""
+    decisions: list[Decision] = field(default_factory=list)
+    error: str = ""
+
+    def record(self, action: Action, free: bool, pose: Pose) -> None:
+        self.actions += action.name[0] if free else action.name[0].lower()
+        self.poses.append(pose)
+
+
+def drive(world: World, agent: Agent, trip: Trip) -> Trip:
+    free = True
+    while len(trip.actions) < MAX_STEPS and not trip.actions.endswith("S"):
+        action = agent(not free)
+        free = world.step(action)
+        trip.record(action, free, world.pose)
+    return trip
+
+
+def navigate(world: World, navigator: Navigator, wordings: Sequence[str], *, blind: bool = False) -> Trip:
+    """An instruction that the navigator refuses is a failed trip, not an exception."""
+    trip, camera = Trip([world.pose]), navigator.bundle.sized(navigator.camera)
+
+    def agent(blocked: bool) -> Action:
+        rgb, depth = world.observe(camera)
+        if blind:
+            rgb, depth = np.zeros_like(rgb), np.zeros_like(depth)
+        trip.decisions.append(navigator.step(rgb, depth, world.pose, blocked=blocked))
+        return trip.decisions[-1].action
+
+    try:
+        navigator.reset(wordings)
+        drive(world, agent, trip)
+    except VlnError as error:
+        trip.error = str(error)
+    return trip
+
+
+def random_agent(seed: str) -> Agent:
+    rng = Random(seed)
+    return lambda _: rng.choices(list(Action), RANDOM_ODDS)[0]
+
+
+def judge(world: World, episode: Episode, wordings: Sequence[str], trip: Trip) -> EpisodeResult:
+    """The result of a trip that has just ended in this world."""
+    stopped = trip.actions.endswith("S")
+    metrics = measure(
+        episode,
+        [pose.xy for pose in trip.poses],
+        world.distance_to_goal,
+        stopped=stopped,
+        in_goal_room=world.in_goal_room(),
+        collisions=trip.actions.count("f"),
+    )
+    outcomes = {
+        Outcome.ERROR: trip.error,
+        Outcome.SUCCESS: metrics.sr,
+        Outcome.STUCK: not stopped and "f" in trip.actions[-10:],
+        Outcome.WANDERED: not stopped,
+        Outcome.PASSED_THE_GOAL: metrics.oracle,
+        Outcome.STOPPED_SHORT: any(math.dist(trip.poses[-1].xy, point) < 1 for point in episode.path),
+    }
+    outcome = next((outcome for outcome, holds in outcomes.items() if holds), Outcome.WRONG_WAY)
+    log_odds = [math.log(decision.probabilities.max()) for decision in trip.decisions]
+    confidence = sum(log_odds) / max(1, len(log_odds))
+    return EpisodeResult(
+        episode.id, episode.scene, list(wordings), outcome, metrics, trip.actions, confidence, trip.error
+    )

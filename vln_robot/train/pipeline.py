@@ -1,0 +1,144 @@
+"""A training run from start to bundle. Whatever is already in its folder is not done again."""
+
+from __future__ import annotations
+
+import itertools
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import torch
+from tqdm import tqdm
+
+from vln_robot.errors import InputError
+from vln_robot.evaluate.metrics import KEYS
+from vln_robot.evaluate.results import summarise
+from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
+from vln_robot.files import replacing, require_vacant
+from vln_robot.language.vocabulary import UNKNOWN, Vocabulary
+from vln_robot.networks.export import export_bundle
+from vln_robot.networks.model import Model
+from vln_robot.runtime.bundle import Manifest
+from vln_robot.sim.houses.house import GENERATOR_VERSION
+from vln_robot.train.collect import Collector, Driver
+from vln_robot.train.config import TrainConfig, read_config
+from vln_robot.train.experience import Drive, read_shard, write_shard
+from vln_robot.train.imitation import Batches, Learner
+from vln_robot.train.optimise import Run, Stage
+from vln_robot.train.perception import train_perception
+from vln_robot.train.vectors import WordModel, principal
+from vln_robot.train.widen import widen_vocabulary
+from vln_robot.train.wordings import Narrator, core_vocabulary
+
+SHARD_EPISODES = 100
+SETTINGS = "settings.yaml"
+
+
+def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
+    """Returns the bundle's folder. `reuse` is a run whose encoders and oracle drives are taken over."""
+    bundle = run.folder / "bundle"
+    _open_folder(run, config, reuse)
+    if bundle.exists():
+        return bundle
+    vocabulary = core_vocabulary()
+    model = _initial_model(run, config, vocabulary)
+    learner, narrator = Learner(model, config), Narrator(vocabulary, config.words.noise)
+    imitation, dagger = config.imitation, config.dagger
+    stage = Stage(run, "navigator", learner, imitation.steps + dagger.rounds * dagger.steps, config.rate, config.decay)
+    rounds = [("oracle", Driver(1, imitation.slips), imitation)]
+    rounds += [(f"dagger{n}", Driver(config.oracle_share(n)), dagger) for n in range(dagger.rounds)]
+    drives: list[Drive] = []
+    until = 0
+    for name, driver, budget in rounds:
+        indices = range(len(drives), len(drives) + budget.episodes)
+        drives += _collect(Collector(run, model, vocabulary), name, indices, driver)
+        until += budget.steps
+        if stage.step < until:
+            batches = Batches(run, config, narrator, drives)
+            stage.advance(lambda step, rng, batches=batches: learner(batches.draw(step, rng)), until)
+            _validate(run, config, model, vocabulary, until)
+    if run.ranks.leads:
+        if config.words.model:
+            vocabulary = widen_vocabulary(model.text, vocabulary, WordModel(run, config.words.model), config.words.wordnet)
+        _export(bundle, run, config, model, vocabulary)
+    run.ranks.wait()
+    return bundle
+
+
+def _open_folder(run: Run, config: TrainConfig, reuse: Path | None) -> None:
+    path = run.folder / SETTINGS
+    if path.exists():
+        if read_config(path) != config:
+            raise InputError(f"{run.folder} holds a run with other settings: resume it with --config {path}, or choose a new folder")
+        run.ranks.wait()
+        return
+    require_vacant(run.folder)
+    if reuse and _sight(read_config(reuse / SETTINGS)) != _sight(config):
+        raise InputError(f"{reuse} has another seed, other encoders or other slips: it can't be reused")
+    run.ranks.wait()
+    if run.ranks.leads:
+        with replacing(path) as scratch:
+            scratch.write_bytes(msgspec.yaml.encode(config))
+        if reuse:
+            (run.folder / "experience").mkdir()
+            for source in [*reuse.glob("perception.pt"), *reuse.glob("experience/oracle-*")]:
+                (run.folder / source.relative_to(reuse)).symlink_to(source.resolve())
+    run.ranks.wait()
+
+
+def _sight(config: TrainConfig) -> tuple[object, ...]:
+    """All that the encoders and the oracle's drives depend on."""
+    network = config.architecture
+    return config.seed, config.perception, config.imitation.slips, network.rgb, network.depth, network.normalize_rgb
+
+
+def _initial_model(run: Run, config: TrainConfig, vocabulary: Vocabulary) -> Model:
+    """Trained and frozen encoders, pretrained word vectors, and a new policy."""
+    encoders = train_perception(run, config.architecture, config.perception)
+    torch.manual_seed(config.seed)
+    model = Model(config.architecture, len(vocabulary))
+    model.rgb, model.depth = encoders.rgb, encoders.depth
+    if config.words.model:
+        vectors = WordModel(run, config.words.model).vectors(vocabulary.words[UNKNOWN + 1 :])
+        model.text.embedding.weight.data[UNKNOWN] = 0
+        model.text.embedding.weight.data[UNKNOWN + 1 :] = principal(vectors, config.architecture.word_size)
+    return model.to(run.device).eval()
+
+
+def _collect(collector: Collector, name: str, indices: Sequence[int], driver: Driver) -> list[Drive]:
+    run = collector.run
+    groups = [indices[start : start + SHARD_EPISODES] for start in range(0, len(indices), SHARD_EPISODES)]
+    shards = [(run.folder / "experience" / f"{name}-{group[0]}-{group[-1]}.json", group) for group in groups]
+    missing = [shard for shard in shards[run.ranks.rank :: run.ranks.count] if not shard[0].exists()]
+    for path, group in tqdm(missing, f"driving ({name})", unit="shard", disable=not (missing and run.ranks.leads)):
+        write_shard(path, collector.collect(group, driver))
+    run.ranks.wait()
+    return list(itertools.chain.from_iterable(read_shard(path) for path, _ in shards))
+
+
+def _validate(run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary, step: int) -> None:
+    if not config.validation_episodes:
+        return
+    latest = run.folder / "latest"
+    if run.ranks.leads:
+        shutil.rmtree(latest, ignore_errors=True)
+        _export(latest, run, config, model, vocabulary)
+    run.ranks.wait()
+    examiner = Examiner(Evaluation(str(latest), "val_unseen", config.validation_episodes))
+    summary = summarise(evaluate(examiner, ranks=run.ranks))
+    run.log("val_unseen", step, {key: summary[key] for key in KEYS})
+    if run.ranks.leads:
+        tqdm.write(f"step {step}: val_unseen SR {summary['sr']:.0%}, SPL {summary['spl']:.0%}")
+
+
+def _export(folder: Path, run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary) -> None:
+    settings = msgspec.to_builtins(config)
+    del settings["architecture"]
+    manifest = Manifest(
+        architecture=config.architecture,
+        feels_bumps=True,
+        generator_version=GENERATOR_VERSION,
+        training=settings | {"ranks": run.ranks.count},
+    )
+    export_bundle(folder, model, vocabulary, manifest, half=True)

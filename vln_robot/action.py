@@ -4,7 +4,8 @@ import math
 from enum import IntEnum
 
 STEP_M = 0.25
-TURN_RAD = math.radians(15)
+TURN_DEG = 15.0
+TURN_RAD = math.radians(TURN_DEG)
 MAX_STEPS = 500
 
 

@@ -54,7 +54,7 @@ class Navigator:
         threads: int = 2,
         backend: str = "onnx",
     ) -> Navigator:
-        """`model` is a shipped model's name or a bundle's folder; `backend` is `onnx` or `torch`."""
+        """`model` is `default` or a bundle's folder; `backend` is `onnx` or `torch`."""
         _require("device", device, ("auto", "cpu", "cuda"))
         _require("precision", precision, ("auto", "fp32"))
         _require("backend", backend, ("onnx", "torch"))
@@ -84,7 +84,9 @@ class Navigator:
         rows = parsed.tokens
         if self._config.has_slots:
             if len(rows) > WORDING_SLOTS:
-                raise InputError(f"this model takes at most {WORDING_SLOTS} wordings, not {len(rows)}")
+                raise InputError(
+                    f"this model takes at most {WORDING_SLOTS} wordings, not {len(rows)}"
+                )
             rows = tuple(itertools.islice(itertools.cycle(rows), WORDING_SLOTS))
         ids = pad(rows)[None]
         self._text = (self._session.run("text", ids)[0], ids != PAD)
@@ -125,7 +127,9 @@ class Navigator:
         )
         odds = np.exp(logits[0, 0] - logits.max())
         self._last = Action(int(odds.argmax()))
-        weights = tuple(attention[0, m, 0, : len(ids)] for m, ids in enumerate(self.instruction.tokens))
+        weights = tuple(
+            attention[0, m, 0, : len(ids)] for m, ids in enumerate(self.instruction.tokens)
+        )
         return Decision(self._last, odds / odds.sum(), progress.item(), weights)
 
     def _encode(self, graph: str, image: np.ndarray) -> np.ndarray:

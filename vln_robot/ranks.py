@@ -25,7 +25,9 @@ class Ranks:
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's run of the items; `gather` puts the runs back in order."""
-        return items[len(items) * self.rank // self.count : len(items) * (self.rank + 1) // self.count]
+        return items[
+            len(items) * self.rank // self.count : len(items) * (self.rank + 1) // self.count
+        ]
 
     def gather(self, items: list[T]) -> list[T]:
         """Every process's items, in every process."""

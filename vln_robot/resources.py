@@ -1,4 +1,4 @@
-"""Where the files that ship with the package are: the default model, configuration, launch files."""
+"""Where the files that ship with the package are: the default model and the settings."""
 
 from pathlib import Path
 

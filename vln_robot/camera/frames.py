@@ -12,16 +12,21 @@ from vln_robot.errors import InputError
 MIN_IMAGE_SIDE = 16
 
 
-def checked_frame(rgb: np.ndarray, depth: np.ndarray, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+def checked_frame(
+    rgb: np.ndarray, depth: np.ndarray, camera: Camera
+) -> tuple[np.ndarray, np.ndarray]:
     """H×W×3 uint8 and H×W float32."""
     rgb, depth = np.asarray(rgb), np.asarray(depth)
     if depth.ndim == 3 and depth.shape[2] == 1:
         depth = depth[..., 0]
     if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
-        raise InputError(f"the colour image is {rgb.dtype} of shape {rgb.shape}: expected H×W×3 uint8")
+        raise InputError(
+            f"the colour image is {rgb.dtype} of shape {rgb.shape}: expected H×W×3 uint8"
+        )
     if depth.ndim != 2 or depth.dtype.kind != "f":
         raise InputError(
-            f"the depth image is {depth.dtype} of shape {depth.shape}: expected H×W float32 in metres"
+            f"the depth image is {depth.dtype} of shape {depth.shape}: "
+            "expected H×W float32 in metres"
         )
     for name, image, lens in (("colour", rgb, camera.color), ("depth", depth, camera.depth)):
         height, width = image.shape[:2]

@@ -32,7 +32,9 @@ class Intrinsics:
                 f"an image of {self.width}x{self.height} pixels: "
                 f"each side must be 1 to {MAX_IMAGE_SIDE}"
             )
-        if not (self.fx > 0 and self.fy > 0 and math.isfinite(self.fx + self.fy + self.cx + self.cy)):
+        if not (
+            self.fx > 0 and self.fy > 0 and math.isfinite(self.fx + self.fy + self.cx + self.cy)
+        ):
             raise InputError(
                 f"the camera is uncalibrated (fx={self.fx}, fy={self.fy}): "
                 "calibrate it with camera_calibration"
@@ -47,12 +49,38 @@ class Intrinsics:
     def hfov_deg(self) -> float:
         return math.degrees(2 * math.atan(self.width / 2 / self.fx))
 
-    def rays(self) -> np.ndarray:
-        """(H, W, 3): each pixel's point at a depth of 1 m, in the optical frame."""
-        rays = np.ones((self.height, self.width, 3), np.float32)
-        rays[..., 0] = (np.arange(self.width) - self.cx) / self.fx
-        rays[..., 1] = ((np.arange(self.height) - self.cy) / self.fy)[:, None]
-        return rays
+    def resized(self, width: int, height: int) -> Intrinsics:
+        """The same field of view in another number of pixels."""
+        x, y = width / self.width, height / self.height
+        return Intrinsics(
+            width,
+            height,
+            self.fx * x,
+            self.fy * y,
+            (self.cx + 0.5) * x - 0.5,
+            (self.cy + 0.5) * y - 0.5,
+        )
+
+    def unproject(self, columns: np.ndarray, rows: np.ndarray, depths: np.ndarray) -> np.ndarray:
+        """(..., 3): the points at these pixels and depths, in the optical frame."""
+        x, y = (columns - self.cx) / self.fx, (rows - self.cy) / self.fy
+        return np.stack([x * depths, y * depths, depths], -1)
+
+    def project(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The columns and rows of (N, 3) points, and which are in view; the others' are 0."""
+        z = np.maximum(points[:, 2], 1e-6)
+        columns, rows = (
+            np.rint(points[:, 0] / z * self.fx + self.cx),
+            np.rint(points[:, 1] / z * self.fy + self.cy),
+        )
+        inside = (
+            (points[:, 2] > 0)
+            & (columns >= 0)
+            & (columns < self.width)
+            & (rows >= 0)
+            & (rows < self.height)
+        )
+        return (columns * inside).astype(int), (rows * inside).astype(int), inside
 
 
 @dataclass(frozen=True)
@@ -112,3 +140,7 @@ class Camera:
             return self
         color, depth = (self.color_intrinsics(side, side) for side in (color_side, depth_side))
         return replace(self, color=color, depth=self.depth or depth)
+
+    def depth_intrinsics(self, width: int, height: int) -> Intrinsics:
+        """Those of `depth`, else of `color`, else of `hfov`, at this size."""
+        return (self.depth or self.color_intrinsics(width, height)).resized(width, height)

@@ -18,9 +18,14 @@ def parse_camera(spec: str) -> Camera | None:
         return None
     values: dict[str, Any]
     if "=" in spec:
-        values = {key: value.strip() for key, _, value in (pair.partition("=") for pair in spec.split(","))}
+        values = {
+            key: value.strip()
+            for key, _, value in (pair.partition("=") for pair in spec.split(","))
+        }
     else:
-        values = read_yaml(Path(spec).expanduser(), dict[str, Any], "a camera (or write height=0.2,hfov=60)")
+        values = read_yaml(
+            Path(spec).expanduser(), dict[str, Any], "a camera (or write height=0.2,hfov=60)"
+        )
     values = {key.strip().lower(): value for key, value in values.items() if key.strip()}
     if unknown := sorted(values.keys() - Camera.__dataclass_fields__.keys()):
         known = ", ".join(Camera.__dataclass_fields__)

@@ -1,3 +1,86 @@
-"""x"""
-def configure(p): ...
-def run(a): ...
+"""Run the real ROS nodes on a simulated robot in a new house, and draw the run."""
+
+import argparse
+from pathlib import Path
+
+from vln_robot.cli.options import add_navigator, conclude, say
+from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
+from vln_robot.errors import InputError
+
+IMAGE_SIZE = 256
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--instruction", metavar="TEXT", help="your own words, instead of the house's sample route"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="a new seed makes a new house")
+    parser.add_argument("--output", type=Path, default=Path("demo.gif"), metavar="FILE.gif")
+    add_navigator(parser, threads=1)
+
+
+def run(args: argparse.Namespace) -> int:
+    from vln_robot.camera.spec import parse_camera
+    from vln_robot.language.instruction import Instruction
+    from vln_robot.runtime.bundle import Bundle
+
+    if args.output.suffix.lower() != ".gif" or args.output.is_dir():
+        raise InputError(f"the output is {args.output}: expected a file name that ends in .gif")
+    bundle = Bundle.open(args.model)
+    camera = (parse_camera(args.camera) or bundle.camera).sized(IMAGE_SIZE, IMAGE_SIZE)
+
+    from vln_robot.draw.film import Shot, write_film
+    from vln_robot.draw.house_map import HouseMap
+    from vln_robot.files import replacing
+    from vln_robot.pose import Pose
+    from vln_robot.ros.rehearsal import Rehearsal
+    from vln_robot.sim.embedded import EmbeddedWorld
+    from vln_robot.sim.episode import SUCCESS_M
+    from vln_robot.sim.generate import split_episode
+
+    episode, own_words = split_episode("val_unseen", 0, args.seed), args.instruction is not None
+    text = args.instruction if own_words else episode.wordings[0]
+    words = Instruction.from_text(text, bundle.vocabulary).words[0]
+    world = EmbeddedWorld()
+    world.reset(episode)
+    picture = args.output.with_name(f"{args.output.stem}-house.png")
+    with replacing(picture) as scratch:
+        HouseMap(world.scene, (1200, 900)).draw(episode, [episode.start], route=not own_words).save(
+            scratch
+        )
+    say(args, f"Instruction: {text}\nThe house is in {picture}; the red arrow is the robot.")
+
+    stop_signals_interrupt()
+    settings = {"speed": 100, "image_size": IMAGE_SIZE}
+    settings |= {
+        name: getattr(args, name)
+        for name in ("seed", "model", "camera", "device", "precision", "threads")
+    }
+    with Rehearsal({name: str(value) for name, value in settings.items()}) as rehearsal:
+        take = rehearsal.run([text], Progress(args).show)
+    say(args, ending(take.status))
+
+    shots = []
+    for world.pose, thought in zip(take.poses, take.thoughts, strict=True):
+        shots.append(
+            Shot(world.pose, world.observe(camera), thought.step.action, thought.attention[0])
+        )
+    if shots:
+        write_film(args.output, world.scene, episode, words, shots, route=not own_words)
+        say(args, f"The run is in {args.output}.")
+    end = Pose(*take.end.pose)
+    distance = world.distance_to_goal(end.xy)
+    success = take.status.state == "arrived" and distance < SUCCESS_M
+    result = {
+        "state": take.status.state,
+        "steps": take.status.step,
+        "ne": distance,
+        "success": success,
+    }
+    goal = "the sample route's goal" if own_words else "the goal"
+    conclude(
+        args,
+        result,
+        f"It stands {world.scene.house.whereabouts(end.xy)}, {distance:.2f} m from {goal}.",
+    )
+    return int(take.status.state != "arrived")

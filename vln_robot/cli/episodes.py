@@ -8,7 +8,7 @@ from vln_robot.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_split(parser)
+    add_split(parser, episodes=100)
     add_model(parser)
     parser.add_argument("--output", required=True, type=Path, metavar="FILE.json.gz")
 
@@ -23,4 +23,6 @@ def run(args: argparse.Namespace) -> None:
     episodes = (split_episode(args.split, index, args.seed) for index in range(args.episodes))
     write_episodes(args.output, episodes, Bundle.open(args.model).vocabulary)
     result = {"episodes": args.episodes, "output": str(args.output)}
-    conclude(args, result, f"Wrote {args.episodes} routes, each in three wordings, to {args.output}")
+    conclude(
+        args, result, f"Wrote {args.episodes} routes, each in three wordings, to {args.output}"
+    )

@@ -3,24 +3,33 @@
 import argparse
 import os
 from pathlib import Path
+from typing import Any
 
 from vln_robot.cli.options import add_navigator, add_split, conclude, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_split(parser)
-    parser.add_argument("--data", metavar="FILE", help="episodes in VLN-CE's format, instead of a split")
-    parser.add_argument("--instructions", default=1, type=int, choices=(1, 2, 3), help="wordings of each route")
+    add_split(parser, episodes=None)
+    parser.add_argument(
+        "--data", metavar="FILE", help="episodes in VLN-CE's format, instead of a split"
+    )
+    parser.add_argument(
+        "--instructions", default=1, type=int, choices=(1, 2, 3), help="wordings of each route"
+    )
     parser.add_argument(
         "--combine",
         default="pooled",
         choices=("pooled", "likeliest"),
         help="one run on all wordings (default), or the likeliest of one run on each",
     )
-    parser.add_argument("--ablate", choices=("vision", "language"), help="blank images, or another route's words")
+    parser.add_argument(
+        "--ablate", choices=("vision", "language"), help="blank images, or another route's words"
+    )
     parser.add_argument("--agent", default="navigator", choices=("navigator", "random", "oracle"))
     parser.add_argument("--world", default="embedded", choices=("embedded",))
-    parser.add_argument("--output", type=Path, metavar="DIR", help="write results.json and report.html here")
+    parser.add_argument(
+        "--output", type=Path, metavar="DIR", help="write results.json and report.html here"
+    )
     add_navigator(parser, threads=min(8, os.cpu_count() or 1))
 
 
@@ -32,8 +41,10 @@ def run(args: argparse.Namespace) -> None:
     from vln_robot.files import require_vacant
     from vln_robot.ranks import join_ranks
 
-    options = vars(args) | {"camera": parse_camera(args.camera)}
-    examiner = Examiner(Evaluation(**{name: options[name] for name in Evaluation.__dataclass_fields__}))
+    options: dict[str, Any] = vars(args) | {"camera": parse_camera(args.camera)}
+    examiner = Examiner(
+        Evaluation(**{name: options[name] for name in Evaluation.__dataclass_fields__})
+    )
     if args.output:
         require_vacant(args.output)
     ranks = join_ranks()

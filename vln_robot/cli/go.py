@@ -1,3 +1,39 @@
-"""x"""
-def configure(p): ...
-def run(a): ...
+"""Send an instruction to a running robot and follow it; Ctrl-C cancels."""
+
+import argparse
+
+from vln_robot.cli.options import conclude
+from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
+from vln_robot.errors import InputError, VlnError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="+", metavar="WORDS")
+    parser.add_argument(
+        "--also",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="another wording of the same route",
+    )
+    parser.add_argument("--namespace", default="", help="the robot's")
+    parser.add_argument(
+        "--wait", type=float, default=10.0, metavar="SECONDS", help="for the navigator to appear"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    import msgspec
+
+    from vln_robot.protocol import Reason
+    from vln_robot.ros.client import Client
+
+    stop_signals_interrupt()
+    progress = Progress(args)
+    with Client(args.namespace) as client:
+        for status in client.follow([" ".join(args.words), *args.also], args.wait):
+            progress.show(status)
+    if args.json or status.state == "arrived":
+        conclude(args, msgspec.to_builtins(status), ending(status))
+    if status.state != "arrived":
+        raise (InputError if status.reason == Reason.BAD_INSTRUCTION else VlnError)(ending(status))

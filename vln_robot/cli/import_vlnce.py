@@ -26,4 +26,8 @@ def run(args: argparse.Namespace) -> None:
     from vln_robot.networks.vlnce import import_checkpoint
 
     policy = import_checkpoint(args.checkpoint, args.vocabulary, args.output).policy
-    conclude(args, {"bundle": str(args.output), "policy": policy}, f"Imported a {policy}: --model {args.output}")
+    conclude(
+        args,
+        {"bundle": str(args.output), "policy": policy},
+        f"Imported a {policy}: --model {args.output}",
+    )

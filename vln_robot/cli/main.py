@@ -17,7 +17,9 @@ _EXTRAS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser("vln-robot", description="Drive a robot along a route in plain English.")
+    parser = argparse.ArgumentParser(
+        "vln-robot", description="Drive a robot along a route in plain English."
+    )
     verbs = parser.add_subparsers(required=True, metavar="VERB")
     for verb in VERBS:
         name = verb.__name__.rpartition(".")[2].replace("_", "-")
@@ -35,7 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         for extra, modules in _EXTRAS.items():
             if error.name in modules:
-                return _fail(f'{error.name} is missing: in the checkout, run pip install ".[{extra}]"', 1)
+                return _fail(
+                    f'{error.name} is missing: in the checkout, run pip install ".[{extra}]"', 1
+                )
         raise
     except KeyboardInterrupt:
         return _fail("interrupted", 1)

@@ -9,10 +9,18 @@ from vln_robot.resources import resource
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--config", type=Path, help="settings (default: those of the default model)")
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting")
-    parser.add_argument("--output", type=Path, default=Path("runs/default"), metavar="DIR", help="the run's folder")
-    parser.add_argument("--reuse", type=Path, metavar="DIR", help="take the encoders and oracle drives of this run")
+    parser.add_argument(
+        "--config", type=Path, help="settings (default: those of the default model)"
+    )
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting"
+    )
+    parser.add_argument(
+        "--output", type=Path, default=Path("runs/default"), metavar="DIR", help="the run's folder"
+    )
+    parser.add_argument(
+        "--reuse", type=Path, metavar="DIR", help="take the encoders and oracle drives of this run"
+    )
     add_compute(parser, threads=None)
 
 

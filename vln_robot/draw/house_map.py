@@ -35,7 +35,9 @@ class HouseMap:
         picture = scene.render(Intrinsics(*size, focal, focal, size[0] / 2, size[1] / 2), above)
         furniture = (picture.triangle >= 0) & (scene.mesh.label[picture.triangle] > 0)
         paleness = np.where(picture.triangle < 0, 1, np.where(furniture, 0.25, 0.8))[..., None]
-        self.image = Image.fromarray((255 * paleness + picture.rgb * (1 - paleness)).astype(np.uint8))
+        self.image = Image.fromarray(
+            (255 * paleness + picture.rgb * (1 - paleness)).astype(np.uint8)
+        )
         pen = ImageDraw.Draw(self.image)
         wall = max(2, round(0.12 * self._scale))
         for room in house.rooms:
@@ -58,7 +60,12 @@ class HouseMap:
             pen.circle(self._pixel(episode.goal), 0.24 * self._scale, outline=ROUTE, width=width)
         pen.line([self._pixel(pose) for pose in (episode.start, *poses)], DRIVEN, width)
         robot = poses[-1]
-        nose = [robot.ahead(0.4), robot.turned(2.3).ahead(0.25), robot, robot.turned(-2.3).ahead(0.25)]
+        nose = [
+            robot.ahead(0.55),
+            robot.turned(2.3).ahead(0.22),
+            robot,
+            robot.turned(-2.3).ahead(0.22),
+        ]
         pen.polygon([self._pixel(corner) for corner in nose], DRIVEN, "white")
         return image
 
@@ -69,5 +76,17 @@ class HouseMap:
     def _box(self, rect: Sequence[float]) -> tuple[float, float, float, float]:
         return *self._pixel((rect[0], rect[3])), *self._pixel((rect[2], rect[1]))
 
-    def _label(self, pen: ImageDraw.ImageDraw, at: Sequence[float], text: str, size: int, colour: str) -> None:
-        pen.text(self._pixel(at), text, colour, font(size), "mm", 0, "center", stroke_width=2, stroke_fill="white")
+    def _label(
+        self, pen: ImageDraw.ImageDraw, at: Sequence[float], text: str, size: int, colour: str
+    ) -> None:
+        pen.text(
+            self._pixel(at),
+            text,
+            colour,
+            font(size),
+            "mm",
+            0,
+            "center",
+            stroke_width=2,
+            stroke_fill="white",
+        )

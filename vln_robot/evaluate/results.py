@@ -50,14 +50,20 @@ def summarise(results: Sequence[EpisodeResult]) -> dict[str, Any]:
     """Each metric's mean, and as `NAME_interval` its 95% interval."""
     counts = {"episodes": len(results), "houses": len({result.scene for result in results})}
     outcomes = Counter(result.outcome.value for result in results)
-    return counts | _estimates(_table(results), results) | {"outcomes": dict(outcomes.most_common())}
+    return (
+        counts | _estimates(_table(results), results) | {"outcomes": dict(outcomes.most_common())}
+    )
 
 
 def compare(first: Sequence[EpisodeResult], second: Sequence[EpisodeResult]) -> dict[str, Any]:
     """The second run less the first, episode by episode, with a verdict on its success rate."""
-    first, second = (sorted(run, key=lambda result: (result.scene, result.id)) for run in (first, second))
+    first, second = (
+        sorted(run, key=lambda result: (result.scene, result.id)) for run in (first, second)
+    )
     if [(r.scene, r.id) for r in first] != [(r.scene, r.id) for r in second]:
-        raise InputError("the runs are of different episodes: evaluate both with the same split, seed and count")
+        raise InputError(
+            "the runs are of different episodes: evaluate both with the same split, seed and count"
+        )
     differences = _estimates(_table(second) - _table(first), first)
     low, high = differences["sr_interval"]
     verdicts = {"better": low > 0, "no worse": low > -NO_WORSE_MARGIN, "worse": high < 0}
@@ -75,7 +81,11 @@ def _estimates(table: np.ndarray, results: Sequence[EpisodeResult]) -> dict[str,
     totals = np.zeros((len(scenes), table.shape[1] + 1))
     np.add.at(totals, house, np.column_stack([table, np.ones(len(table))]))
     rng = np.random.default_rng(0)
-    draws = np.array([totals[rng.integers(len(scenes), size=len(scenes))].sum(0) for _ in range(RESAMPLES)])
+    draws = np.array(
+        [totals[rng.integers(len(scenes), size=len(scenes))].sum(0) for _ in range(RESAMPLES)]
+    )
     intervals = np.quantile(draws[:, :-1] / draws[:, -1:], [0.025, 0.975], axis=0).T.tolist()
     means = dict(zip(KEYS, table.mean(0).tolist(), strict=True))
-    return means | {f"{key}_interval": interval for key, interval in zip(KEYS, intervals, strict=True)}
+    return means | {
+        f"{key}_interval": interval for key, interval in zip(KEYS, intervals, strict=True)
+    }

@@ -44,7 +44,9 @@ def drive(world: World, agent: Agent, trip: Trip) -> Trip:
     return trip
 
 
-def navigate(world: World, navigator: Navigator, wordings: Sequence[str], *, blind: bool = False) -> Trip:
+def navigate(
+    world: World, navigator: Navigator, wordings: Sequence[str], *, blind: bool = False
+) -> Trip:
     """An instruction that the navigator refuses is a failed trip, not an exception."""
     trip, camera = Trip([world.pose]), navigator.bundle.sized(navigator.camera)
 
@@ -85,11 +87,20 @@ def judge(world: World, episode: Episode, wordings: Sequence[str], trip: Trip) -
         Outcome.STUCK: not stopped and "f" in trip.actions[-10:],
         Outcome.WANDERED: not stopped,
         Outcome.PASSED_THE_GOAL: metrics.oracle,
-        Outcome.STOPPED_SHORT: any(math.dist(trip.poses[-1].xy, point) < 1 for point in episode.path),
+        Outcome.STOPPED_SHORT: any(
+            math.dist(trip.poses[-1].xy, point) < 1 for point in episode.path
+        ),
     }
     outcome = next((outcome for outcome, holds in outcomes.items() if holds), Outcome.WRONG_WAY)
     log_odds = [math.log(decision.probabilities.max()) for decision in trip.decisions]
     confidence = sum(log_odds) / max(1, len(log_odds))
     return EpisodeResult(
-        episode.id, episode.scene, list(wordings), outcome, metrics, trip.actions, confidence, trip.error
+        episode.id,
+        episode.scene,
+        list(wordings),
+        outcome,
+        metrics,
+        trip.actions,
+        confidence,
+        trip.error,
     )

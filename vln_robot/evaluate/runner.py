@@ -23,8 +23,6 @@ from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import Episode, read_episodes
 from vln_robot.sim.generate import ROUTES_PER_HOUSE, house_of, split_episode
 
-MAX_EPISODES = 100_000
-
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -32,7 +30,7 @@ class Evaluation:
 
     model: str = "default"
     split: str = "val_unseen"
-    episodes: int = 100
+    episodes: int | None = None  # 100 of a split, or all of a file
     seed: int = 0
     data: str | None = None  # a file of episodes, instead of the split
     instructions: int = 1
@@ -48,20 +46,23 @@ class Examiner:
     """Runs an evaluation's episodes in this process."""
 
     def __init__(self, settings: Evaluation) -> None:
-        if not 1 <= settings.episodes <= MAX_EPISODES:
-            raise InputError(f"{settings.episodes} episodes were asked for: expected 1 to {MAX_EPISODES}")
         self.settings = settings
         self.world = EmbeddedWorld()
-        self._listed = read_episodes(Path(settings.data)) if settings.data else None
-        if self._listed and len(self._listed) < settings.episodes:
-            raise InputError(f"{settings.data} has only {len(self._listed)} routes: ask for no more than that")
+        self._listed = read_episodes(Path(settings.data)) if settings.data else []
+        self.count = settings.episodes or len(self._listed) or 100
+        if 0 < len(self._listed) < self.count:
+            raise InputError(
+                f"{settings.data} has only {len(self._listed)} routes: ask for no more than that"
+            )
         for episode in self._listed or [self.episode(0)]:
             house_of(episode)
 
     @cached_property
     def navigator(self) -> Navigator:
         settings = self.settings
-        return Navigator.load(settings.model, settings.camera, settings.device, settings.precision, threads=1)
+        return Navigator.load(
+            settings.model, settings.camera, settings.device, settings.precision, threads=1
+        )
 
     def episode(self, index: int) -> Episode:
         if self._listed:
@@ -70,11 +71,17 @@ class Examiner:
 
     def run(self, index: int) -> EpisodeResult:
         # The wrong words come from the next house, so that they describe nothing in this one.
-        told = self.episode(index + ROUTES_PER_HOUSE) if self.settings.ablate == "language" else None
+        told = (
+            self.episode(index + ROUTES_PER_HOUSE) if self.settings.ablate == "language" else None
+        )
         episode = self.episode(index)
         wordings = (told or episode).wordings[: self.settings.instructions]
-        attempts = [wordings] if self.settings.combine == "pooled" else [(text,) for text in wordings]
-        results = [judge(self.world, episode, words, self.trip(episode, words)) for words in attempts]
+        attempts = (
+            [wordings] if self.settings.combine == "pooled" else [(text,) for text in wordings]
+        )
+        results = [
+            judge(self.world, episode, words, self.trip(episode, words)) for words in attempts
+        ]
         return max(results, key=lambda result: (result.outcome != Outcome.ERROR, result.confidence))
 
     def trip(self, episode: Episode, wordings: Sequence[str]) -> Trip:
@@ -82,18 +89,28 @@ class Examiner:
         world.reset(episode)
         if self.settings.agent == "navigator":
             return navigate(world, self.navigator, wordings, blind=self.settings.ablate == "vision")
-        agent = random_agent(episode.id) if self.settings.agent == "random" else lambda _: world.oracle_action()
+        agent = (
+            random_agent(episode.id)
+            if self.settings.agent == "random"
+            else lambda _: world.oracle_action()
+        )
         return drive(world, agent, Trip([world.pose]))
 
 
-def evaluate(examiner: Examiner, workers: int = 1, ranks: Ranks | None = None) -> list[EpisodeResult]:
+def evaluate(
+    examiner: Examiner, workers: int = 1, ranks: Ranks | None = None
+) -> list[EpisodeResult]:
     """A result for every episode, in order."""
     ranks = ranks or Ranks()
     if examiner.settings.agent == "navigator":
         _ = examiner.navigator  # a bad model fails here, at once
-    indices = ranks.share(range(examiner.settings.episodes))
+    indices = ranks.share(range(examiner.count))
     workers = min(workers, len(indices) // (2 * ROUTES_PER_HOUSE))
-    results = _in_workers(examiner.settings, indices, workers) if workers > 1 else map(examiner.run, indices)
+    results = (
+        _in_workers(examiner.settings, indices, workers)
+        if workers > 1
+        else map(examiner.run, indices)
+    )
     quiet = None if ranks.leads else True  # None shows the bar on a terminal only
     return ranks.gather(list(tqdm(results, "episodes", len(indices), leave=False, disable=quiet)))
 
@@ -111,8 +128,12 @@ def _run_in_worker(index: int) -> EpisodeResult:
     return _worker.run(index)
 
 
-def _in_workers(settings: Evaluation, indices: Sequence[int], workers: int) -> Iterator[EpisodeResult]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, (settings,))
+def _in_workers(
+    settings: Evaluation, indices: Sequence[int], workers: int
+) -> Iterator[EpisodeResult]:
+    pool = ProcessPoolExecutor(
+        workers, multiprocessing.get_context("spawn"), _start_worker, (settings,)
+    )
     try:
         yield from pool.map(_run_in_worker, indices, chunksize=ROUTES_PER_HOUSE)
     finally:

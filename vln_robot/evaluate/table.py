@@ -30,4 +30,7 @@ def metric_rows(summary: Mapping[str, Any], sign: str = "") -> list[tuple[str, s
 
 
 def metric_lines(summary: Mapping[str, Any], sign: str = "") -> list[str]:
-    return [f"  {title:30}{mean:>8}  ({interval})" for title, mean, interval in metric_rows(summary, sign)]
+    return [
+        f"  {title:30}{mean:>8}  ({interval})"
+        for title, mean, interval in metric_rows(summary, sign)
+    ]

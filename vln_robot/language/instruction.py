@@ -37,7 +37,8 @@ class Instruction:
             _check_length(tokens)
             if not any(t != UNKNOWN and _is_word(w) for w, t in zip(wording, tokens, strict=True)):
                 raise InputError(
-                    f"no word of {' '.join(wording)[:80]!r} is known: describe the route in plain English"
+                    f"no word of {' '.join(wording)[:80]!r} is known: "
+                    "describe the route in plain English"
                 )
         return instruction
 
@@ -52,7 +53,9 @@ class Instruction:
         for ids in tokens:
             _check_length(ids)
             if not 0 < min(ids) <= max(ids) < len(vocabulary):
-                raise InputError(f"token ids must be 0 to {len(vocabulary) - 1}: use this model's vocabulary")
+                raise InputError(
+                    f"token ids must be 0 to {len(vocabulary) - 1}: use this model's vocabulary"
+                )
         return cls(tuple(tuple(vocabulary.words[t] for t in ids) for ids in tokens), tokens)
 
     @property

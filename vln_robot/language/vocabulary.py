@@ -27,7 +27,9 @@ def tokenize(text: str) -> list[str]:
 def tidy(text: str) -> str:
     """Plain characters, commas that separate, and one full stop for any run of punctuation."""
     text = unicodedata.normalize("NFKC", text).strip().translate(_PLAIN).replace(",", " ")
-    return re.sub(r"\.[\s.]*", ". ", re.sub(r"(?<!\bu)-", " ", text, flags=re.IGNORECASE)).lstrip(". ")
+    return re.sub(r"\.[\s.]*", ". ", re.sub(r"(?<!\bu)-", " ", text, flags=re.IGNORECASE)).lstrip(
+        ". "
+    )
 
 
 class Vocabulary:
@@ -60,5 +62,7 @@ class Vocabulary:
         if len(word) < 4:
             return UNKNOWN
         slips = 1 if len(word) < 9 else 2
-        match = process.extractOne(word, self.words[: self.core], scorer=OSA.distance, score_cutoff=slips)
+        match = process.extractOne(
+            word, self.words[: self.core], scorer=OSA.distance, score_cutoff=slips
+        )
         return match[2] if match and match[2] > UNKNOWN else UNKNOWN

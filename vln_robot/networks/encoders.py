@@ -46,6 +46,8 @@ class RgbEncoder(nn.Module):
 
     pool: Tensor
     gain: Tensor
+    mean: Tensor
+    deviation: Tensor
 
     def __init__(self, config: Trunk, normalize: bool) -> None:
         super().__init__()
@@ -54,7 +56,9 @@ class RgbEncoder(nn.Module):
         if config.compress_to:
             self.detect = nn.Conv2d(config.trunk_channels, config.compress_to, 1)
             self.register_buffer("gain", torch.ones(config.compress_to))
-        mean, deviation = ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)) if normalize else (0.0, 1.0)
+        mean, deviation = (
+            ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)) if normalize else (0.0, 1.0)
+        )
         self.register_buffer("mean", 255 * torch.tensor(mean), persistent=False)
         self.register_buffer("deviation", 255 * torch.tensor(deviation), persistent=False)
         # Adaptive pooling as a matrix, since ONNX has no operator for uneven windows.

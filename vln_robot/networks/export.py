@@ -20,7 +20,9 @@ _FREE_AXES = {name: {1: "wordings", 2: "length"} for name in ("tokens", "text", 
 _POLICY_OUTPUTS = ["logits", "progress", "word_attention", "next_state"]
 
 
-def export_bundle(folder: Path, model: Model, vocabulary: Vocabulary, manifest: Manifest, *, half: bool) -> None:
+def export_bundle(
+    folder: Path, model: Model, vocabulary: Vocabulary, manifest: Manifest, *, half: bool
+) -> None:
     model = copy.deepcopy(model).cpu().eval()
     config = model.config
     rgb = torch.zeros(1, config.rgb.image_size, config.rgb.image_size, 3, dtype=torch.uint8)
@@ -36,7 +38,9 @@ def export_bundle(folder: Path, model: Model, vocabulary: Vocabulary, manifest: 
             torch.zeros(config.state_rows, 1, config.state_size),
         )
     examples = {"rgb": (rgb,), "depth": (depth,), "text": (tokens,), "policy": step}
-    graphs = {name: _graph(name, model.get_submodule(name), inputs) for name, inputs in examples.items()}
+    graphs = {
+        name: _graph(name, model.get_submodule(name), inputs) for name, inputs in examples.items()
+    }
     # Vectors stay in fp32: they are small, and BatchNorm's variances may not fit in fp16.
     weights = {
         name: (weight.half() if half and weight.ndim > 1 else weight).numpy().copy(order="C")
@@ -46,7 +50,7 @@ def export_bundle(folder: Path, model: Model, vocabulary: Vocabulary, manifest: 
 
 
 def _graph(name: str, module: nn.Module, inputs: tuple[Tensor, ...]) -> bytes:
-    """The module's graph, in which each weight is an external tensor under its name in the bundle."""
+    """The module's graph, with each weight an external tensor under its name in the bundle."""
     buffer, input_names = io.BytesIO(), GRAPH_INPUTS[name]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -67,12 +71,17 @@ def _graph(name: str, module: nn.Module, inputs: tuple[Tensor, ...]) -> bytes:
     del graph.output[len(_POLICY_OUTPUTS) :]
     for node in graph.node:
         node.doc_string = ""  # stack traces, with the exporting machine's paths
-        node.input[:] = [f"{name}.{source}" if source in weights else source for source in node.input]
+        node.input[:] = [
+            f"{name}.{source}" if source in weights else source for source in node.input
+        ]
     for source in [source for source in graph.input if source.name in weights]:
         graph.input.remove(source)
     for key, weight in weights.items():
         if weight.is_floating_point():
             tensor = graph.initializer.add(name=f"{name}.{key}", dims=weight.shape)
-            tensor.data_type, tensor.data_location = onnx.TensorProto.FLOAT, onnx.TensorProto.EXTERNAL
+            tensor.data_type, tensor.data_location = (
+                onnx.TensorProto.FLOAT,
+                onnx.TensorProto.EXTERNAL,
+            )
             tensor.external_data.add(key="location", value=WEIGHTS)
     return proto.SerializeToString()

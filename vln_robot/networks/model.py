@@ -35,7 +35,11 @@ class Model(nn.Module):
 def torch_device(name: str, index: int = 0) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise VlnError("CUDA was asked for, but torch finds no GPU: use the device `auto` or `cpu`")
-    return torch.device("cuda", index) if name != "cpu" and torch.cuda.is_available() else torch.device("cpu")
+    return (
+        torch.device("cuda", index)
+        if name != "cpu" and torch.cuda.is_available()
+        else torch.device("cpu")
+    )
 
 
 class TorchSession:
@@ -49,5 +53,7 @@ class TorchSession:
 
     def run(self, graph: str, *inputs: np.ndarray) -> list[np.ndarray]:
         with torch.inference_mode():
-            outputs = self._model.get_submodule(graph)(*(torch.tensor(x, device=self._device) for x in inputs))
+            outputs = self._model.get_submodule(graph)(
+                *(torch.tensor(x, device=self._device) for x in inputs)
+            )
         return [x.cpu().numpy() for x in (outputs[:4] if graph == "policy" else [outputs])]

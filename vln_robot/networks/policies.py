@@ -74,13 +74,23 @@ class Policy(nn.Module):
         self.context_size = pooled_size(self.text_size, config.pooling)
         self.senses_size = config.rgb_size + config.depth_size + config.action_size
         self.rgb_summary = nn.Linear(config.rgb.channels, config.rgb_size)
-        self.depth_summary = nn.Linear(config.depth.cells * config.depth.channels, config.depth_size)
-        self.previous = nn.Embedding(len(Action) + 1, config.action_size) if config.action_size else None
+        self.depth_summary = nn.Linear(
+            config.depth.cells * config.depth.channels, config.depth_size
+        )
+        self.previous = (
+            nn.Embedding(len(Action) + 1, config.action_size) if config.action_size else None
+        )
         self.action = nn.Linear(config.state_size, len(Action))
         self.progress = nn.Linear(config.state_size, 1)
 
     def forward(
-        self, rgb: Tensor, depth: Tensor, previous: Tensor, text: Tensor, mask: Tensor, state: Tensor
+        self,
+        rgb: Tensor,
+        depth: Tensor,
+        previous: Tensor,
+        text: Tensor,
+        mask: Tensor,
+        state: Tensor,
     ) -> Output:
         if self.config.without == "vision":
             rgb, depth = 0 * rgb, 0 * depth
@@ -90,10 +100,17 @@ class Policy(nn.Module):
         if self.previous:
             senses.append(self.previous(previous).to(senses[0].dtype))
         hidden, state, words, cells = self.reason(senses, (rgb, depth), text, mask, state)
-        return Output(self.action(hidden), self.progress(hidden).tanh()[..., 0], words, state, hidden, cells)
+        return Output(
+            self.action(hidden), self.progress(hidden).tanh()[..., 0], words, state, hidden, cells
+        )
 
     def reason(
-        self, senses: list[Tensor], maps: tuple[Tensor, Tensor], text: Tensor, mask: Tensor, state: Tensor
+        self,
+        senses: list[Tensor],
+        maps: tuple[Tensor, Tensor],
+        text: Tensor,
+        mask: Tensor,
+        state: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
         """The hidden vector, the new state, and the attention over words and over cells."""
         raise NotImplementedError
@@ -114,7 +131,12 @@ class Cma(Policy):
         self.decide = Memory(config, size)
 
     def reason(
-        self, senses: list[Tensor], maps: tuple[Tensor, Tensor], text: Tensor, mask: Tensor, state: Tensor
+        self,
+        senses: list[Tensor],
+        maps: tuple[Tensor, Tensor],
+        text: Tensor,
+        mask: Tensor,
+        state: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
         rows = self.config.state_rows // 2
         seen, first = self.seen(torch.cat(senses, -1), state[:rows])  # equation 12
@@ -134,13 +156,20 @@ class Seq2Seq(Policy):
         self.decide = Memory(config, self.context_size + self.senses_size)
 
     def reason(
-        self, senses: list[Tensor], maps: tuple[Tensor, Tensor], text: Tensor, mask: Tensor, state: Tensor
+        self,
+        senses: list[Tensor],
+        maps: tuple[Tensor, Tensor],
+        text: Tensor,
+        mask: Tensor,
+        state: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
         rgb, depth, *previous = senses
         counts = mask.long().cumsum(-1)
         last = (mask & (counts == counts[..., -1:])).float()[:, :, None]  # picks the final state
         context = pool_wordings(last @ text, self.config.pooling).expand(-1, rgb.shape[1], -1)
-        hidden, state = self.decide(torch.cat([context, depth, rgb, *previous], -1), state)  # equation 10
+        hidden, state = self.decide(
+            torch.cat([context, depth, rgb, *previous], -1), state
+        )  # equation 10
         return hidden, state, last, ()
 
 

@@ -26,7 +26,9 @@ class Reader(nn.Module):
         if self.backwards is None:
             return read
         rows, columns = (torch.arange(size, device=words.device) for size in words.shape[:2])
-        mirror = (rows[:, None] * words.shape[1] + (lengths[:, None] - 1 - columns).clamp(min=0)).flatten()
+        mirror = (
+            rows[:, None] * words.shape[1] + (lengths[:, None] - 1 - columns).clamp(min=0)
+        ).flatten()
 
         def reverse(sequences: Tensor) -> Tensor:
             return sequences.flatten(0, 1).index_select(0, mirror).view_as(sequences)
@@ -45,5 +47,7 @@ class TextEncoder(nn.Module):
         """(B, M, L) token ids for M wordings -> (B, M, L, D)"""
         words, lengths = self.embedding(tokens), (tokens != PAD).sum(-1)
         if len(self.readers) > 1:
-            return torch.stack([read(words[:, m], lengths[:, m]) for m, read in enumerate(self.readers)], 1)
+            return torch.stack(
+                [read(words[:, m], lengths[:, m]) for m, read in enumerate(self.readers)], 1
+            )
         return self.readers[0](words.flatten(0, 1), lengths.flatten()).view(*tokens.shape, -1)

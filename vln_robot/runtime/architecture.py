@@ -4,15 +4,13 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from vln_robot.settings import Record
+
 Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 SizeOrNone = Annotated[int, msgspec.Meta(ge=0, le=4096)]
 Rnn = Literal["GRU", "LSTM"]
 Pooling = Literal["mean", "max", "concat", "separate"]
 WORDING_SLOTS = 3  # of `concat` and `separate`
-
-
-class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """Settings that are checked as they are read; a misspelt key is an error."""
 
 
 class Trunk(Record, frozen=True, kw_only=True):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import math
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,13 +13,14 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
-from vln_robot.action import STEP_M, TURN_RAD
+from vln_robot.action import STEP_M, TURN_DEG
 from vln_robot.camera import Camera
 from vln_robot.errors import InputError
 from vln_robot.files import read_json, reading, require_vacant
 from vln_robot.language.vocabulary import Vocabulary
 from vln_robot.resources import resource
-from vln_robot.runtime.architecture import Architecture, Record
+from vln_robot.runtime.architecture import Architecture
+from vln_robot.settings import Record
 
 FORMAT_VERSION = 1
 MANIFEST, VOCABULARY, WEIGHTS = "manifest.json", "vocabulary.json", "weights.safetensors"
@@ -44,8 +44,8 @@ class Manifest(Record, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     architecture: Architecture
     reference_camera: ReferenceCamera = ReferenceCamera()
-    step_m: Annotated[float, msgspec.Meta(gt=0, le=1)] = STEP_M
-    turn_deg: Annotated[float, msgspec.Meta(gt=0, le=90)] = round(math.degrees(TURN_RAD), 6)
+    step_m: Annotated[float, msgspec.Meta(ge=STEP_M, le=STEP_M)] = STEP_M  # as `drive` steps
+    turn_deg: Annotated[float, msgspec.Meta(ge=TURN_DEG, le=TURN_DEG)] = TURN_DEG
     core_words: Annotated[int, msgspec.Meta(ge=0)] = 0  # see `Vocabulary`
     feels_bumps: bool = False  # trained with STOP as the previous action after a blocked step
     generator_version: int | None = None  # of the embedded world, if that is where it was trained
@@ -70,7 +70,9 @@ class Bundle:
         by_name = isinstance(model, str) and model.isidentifier() and shipped.is_dir()
         folder = shipped if by_name else Path(model).expanduser()
         if not (folder / MANIFEST).is_file():
-            raise InputError(f"no model at {folder}: expected `default` or a folder with a {MANIFEST}")
+            raise InputError(
+                f"no model at {folder}: expected `default` or a folder with a {MANIFEST}"
+            )
         version = read_json(folder / MANIFEST, _Version, "a bundle's manifest").format_version
         if version != FORMAT_VERSION:
             raise InputError(
@@ -96,14 +98,18 @@ class Bundle:
     def weights(self) -> dict[str, np.ndarray]:
         """By name, with those that are stored in fp16 widened."""
         stored = safetensors.numpy.load(_verified(self.folder, self.manifest, WEIGHTS))
-        return {name: w.astype(np.float32) if w.dtype == np.float16 else w for name, w in stored.items()}
+        return {
+            name: w.astype(np.float32) if w.dtype == np.float16 else w for name, w in stored.items()
+        }
 
 
 def _verified(folder: Path, manifest: Manifest, name: str) -> bytes:
     with reading(folder / name, "part of a bundle"):
         data = (folder / name).read_bytes()
     if hashlib.sha256(data).hexdigest() != manifest.checksums.get(name):
-        raise InputError(f"{folder / name} is damaged (its checksum is wrong): copy or make the bundle again")
+        raise InputError(
+            f"{folder / name} is damaged (its checksum is wrong): copy or make the bundle again"
+        )
     return data
 
 
@@ -116,7 +122,10 @@ def write_bundle(
 ) -> None:
     """The folder appears whole or not at all, and never replaces another."""
     require_vacant(folder)
-    files = {VOCABULARY: msgspec.json.encode(vocabulary.words), WEIGHTS: safetensors.numpy.save(weights)}
+    files = {
+        VOCABULARY: msgspec.json.encode(vocabulary.words),
+        WEIGHTS: safetensors.numpy.save(weights),
+    }
     files |= {f"{name}.onnx": graph for name, graph in graphs.items()}
     checksums = {name: hashlib.sha256(files[name]).hexdigest() for name in _CHECKED}
     manifest = msgspec.structs.replace(manifest, core_words=vocabulary.core, checksums=checksums)

@@ -107,7 +107,7 @@ class EmbeddedWorld:
         self._furnish()
 
     def add_drop_off(self, well: Rect) -> None:
-        """Opens stairs down in the floor of a room. The edge stops the body and counts as a collision."""
+        """Opens stairs down in the floor of a room. Their edge stops the body, as a wall does."""
         house = self._built.house
         if len({house.room_at(well[:2]), house.room_at(well[2:])} - {None}) != 1:
             raise InputError(f"a drop-off must lie inside one room, and {well} doesn't")

@@ -85,7 +85,12 @@ def write_episodes(path: Path, episodes: Iterable[Episode], vocabulary: Vocabula
                 trajectory_id=episode.id,
                 scene_id=episode.scene,
                 start_position=_to_habitat(episode.start),
-                start_rotation=(0, math.sin(episode.start.yaw / 2), 0, math.cos(episode.start.yaw / 2)),
+                start_rotation=(
+                    0,
+                    math.sin(episode.start.yaw / 2),
+                    0,
+                    math.cos(episode.start.yaw / 2),
+                ),
                 goals=[_Goal(_to_habitat(episode.goal))],
                 reference_path=[_to_habitat(point) for point in episode.path],
                 instruction=_Instruction(text, tokens + [0] * (MAX_TOKENS - len(tokens))),

@@ -48,7 +48,9 @@ def split_route(split: str, index: int, seed: int = 0) -> tuple[Episode, Route]:
     wordings = describe(route, rng, held_out=split == "test_wording")
     points = [start.xy, *((round(x, 3), round(y, 3)) for x, y in path[::-3][::-1].tolist())]
     texts = tuple(wording.text for wording in wordings)
-    return Episode(name, f"{_SCENE_PREFIX}{house}", start, points[-1], tuple(points), texts, geodesic_m), route
+    return Episode(
+        name, f"{_SCENE_PREFIX}{house}", start, points[-1], tuple(points), texts, geodesic_m
+    ), route
 
 
 def _routes(scene: Scene, rng: Random) -> Iterator[tuple[Pose, np.ndarray, float, Route]]:
@@ -89,4 +91,6 @@ def _goal(scene: Scene, outward: Field, rng: Random) -> tuple[Point, str | None]
     if not len(close):
         return None
     x, y = graph.points[close[outward.cost[close].argmin()]]
-    return None if any(math.dist((x, y), door.centre) < 0.7 for door in doors) else ((x, y), item.kind)
+    return (
+        None if any(math.dist((x, y), door.centre) < 0.7 for door in doors) else ((x, y), item.kind)
+    )

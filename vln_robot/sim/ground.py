@@ -21,7 +21,7 @@ CLIMB_M = 0.05  # anything lower, such as a rug, is driven over
 COMFORT_M = 0.45  # the oracle pays for passing nearer than this to anything
 _MOVES = [(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1)]
 
-Point = Sequence[float]
+Point = Sequence[float] | np.ndarray
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Ground:
         return Graph(self._clearance, self.origin, self.body.radius_m)
 
     def field(self, target: Point, *, careful: bool = False) -> Field:
-        """The ways from everywhere to a target: the shortest, or those that keep clear of things."""
+        """The ways from everywhere to a target: the shortest, or those that keep clear."""
         costs = self.graph.careful if careful else self.graph.lengths
         cost, onward = dijkstra(costs, indices=self.graph.node_at(target), return_predecessors=True)
         return Field(self, (target[0], target[1]), cost, onward)
@@ -101,7 +101,9 @@ class Graph:
         edges = []
         for down, across in _MOVES:
             other = number[rows + down, columns + across]
-            midway = clearance[STRIDE * rows + STRIDE // 2 * down, STRIDE * columns + STRIDE // 2 * across]
+            midway = clearance[
+                STRIDE * rows + STRIDE // 2 * down, STRIDE * columns + STRIDE // 2 * across
+            ]
             (linked,) = np.nonzero((other >= 0) & (midway >= radius_m))
             length = np.full(len(linked), math.hypot(down, across) * STRIDE * CELL_M)
             edges += [(linked, other[linked], length), (other[linked], linked, length)]
@@ -149,7 +151,9 @@ class Field:
         """The length of the path once it is pulled taut, which removes the lattice's detours."""
         here, ahead, length = np.array(start), np.vstack([self.path(start), self.target]), 0.0
         while len(ahead):
-            (in_sight,) = np.nonzero(self.ground.narrowest(here, ahead) >= self.ground.body.radius_m)
+            (in_sight,) = np.nonzero(
+                self.ground.narrowest(here, ahead) >= self.ground.body.radius_m
+            )
             farthest = in_sight[-1] if len(in_sight) else 0
             length += math.dist(here, ahead[farthest])
             here, ahead = ahead[farthest], ahead[farthest + 1 :]

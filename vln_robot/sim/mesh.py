@@ -1,4 +1,4 @@
-"""Textured triangle meshes: all that the renderer, the laser and the walkable map know of a scene."""
+"""Textured triangle meshes: all that the renderer, laser and walkable map know of a scene."""
 
 from __future__ import annotations
 
@@ -52,7 +52,9 @@ class Mesh:
     def part_bounds(self) -> np.ndarray:
         """(P, 2, 3): the lowest and the highest corner of each part's box."""
         points, starts = self.corners.reshape(-1, 3), 3 * self.part_starts[:-1]
-        return np.stack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], 1)
+        return np.stack(
+            [np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], 1
+        )
 
     @cached_property
     def heights(self) -> tuple[np.ndarray, np.ndarray]:

@@ -28,7 +28,9 @@ class SensorNoise:
 
     def depth(self, depth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.depth_sigma:
-            depth = depth + self.depth_sigma * depth**2 * rng.standard_normal(depth.shape, np.float32)
+            depth = depth + self.depth_sigma * depth**2 * rng.standard_normal(
+                depth.shape, np.float32
+            )
         lost = (depth < self.min_range_m) | (depth > self.max_range_m)
         if self.holes:
             patches = cv2.resize(rng.random((24, 24), np.float32), depth.shape[::-1])

@@ -29,7 +29,11 @@ def oracle_action(field: Field, pose: Pose) -> Action:
     if distance_m <= ARRIVED_M:
         return Action.STOP
     bearing = waypoint_bearing(field, pose)
-    if distance_m <= NEAR_ENOUGH_M and abs(bearing) > math.pi / 4 and field.distance(pose.xy) < 0.75:
+    if (
+        distance_m <= NEAR_ENOUGH_M
+        and abs(bearing) > math.pi / 4
+        and field.distance(pose.xy) < 0.75
+    ):
         return Action.STOP
     if abs(bearing) <= STRAIGHT_RAD and field.ground.passable(pose.xy, pose.ahead(STEP_M).xy):
         return Action.FORWARD

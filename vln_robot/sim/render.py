@@ -20,7 +20,9 @@ class Picture(NamedTuple):
     triangle: np.ndarray  # (H, W) index into the mesh; -1 where nothing is hit
 
 
-def render(mesh: Mesh, textures: Textures, lens: Intrinsics, camera_to_world: np.ndarray) -> Picture:
+def render(
+    mesh: Mesh, textures: Textures, lens: Intrinsics, camera_to_world: np.ndarray
+) -> Picture:
     pose = np.ascontiguousarray(camera_to_world, np.float64)
     pinhole = (float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy))
     inverse_depth, triangle = _rasterise(

@@ -13,7 +13,12 @@ from vln_robot.sim.houses.house import House
 from vln_robot.sim.houses.plan import HALLWAY, Door
 
 # The words for a turn: its usual angle, and the least and the most that it may mean, in degrees.
-TURNS = {"straight": (0, 0, 30), "slight": (40, 20, 60), "turn": (90, 45, 140), "around": (180, 135, 180)}
+TURNS = {
+    "straight": (0, 0, 30),
+    "slight": (40, 20, 60),
+    "turn": (90, 45, 140),
+    "around": (180, 135, 180),
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,9 @@ class Leg:
 
     def cues(self) -> list[str]:
         """The facts of which any one is enough to find the way out."""
-        by_direction = bool(self.ordinal or not self.side) if self.corridor else self.telling_turns()
+        by_direction = (
+            bool(self.ordinal or not self.side) if self.corridor else self.telling_turns()
+        )
         usable = {"turns": by_direction, "rooms": self.next_room_is_clear, "landmarks": self.beside}
         return [name for name, works in usable.items() if works]
 
@@ -95,7 +102,9 @@ def survey(house: House, start: Pose, path: np.ndarray, target: str | None) -> R
         pose, entry = Pose(*way_out.centre, way_out.yaw_into(onward)).ahead(0.3), way_out
     room, points = stretches[-1]
     name = house.rooms[room].type
-    aim = next((item.rect.centre for item in house.items_in(room) if item.kind == target), points[-1])
+    aim = next(
+        (item.rect.centre for item in house.items_in(room) if item.kind == target), points[-1]
+    )
     legs.append(Leg(name, pose.bearing(aim), _passed(house, room, points, target)))
     unique = sum(other.type == name for other in house.rooms) == 1
     return Route(tuple(rooms), tuple(legs), target, unique)
@@ -140,13 +149,20 @@ def _landmark(house: House, room: int, door: Door, others: list[Door]) -> str | 
     return None
 
 
-def _passed(house: House, room: int, points: np.ndarray, skip: str | None) -> tuple[tuple[str, int], ...]:
+def _passed(
+    house: House, room: int, points: np.ndarray, skip: str | None
+) -> tuple[tuple[str, int], ...]:
     """The furniture that the path draws level with, in order."""
     passed = []
     for item in house.items_in(room):
         nearest = int(np.hypot(*(points - item.rect.centre).T).argmin())
-        if item.kind != skip and 3 <= nearest < len(points) - 3 and item.rect.distance(points[nearest]) < 1.3:
+        if (
+            item.kind != skip
+            and 3 <= nearest < len(points) - 3
+            and item.rect.distance(points[nearest]) < 1.3
+        ):
             dx, dy = points[nearest + 2] - points[nearest - 2]
-            left = Pose(*points[nearest], math.atan2(dy, dx)).local(item.rect.centre)[1]
+            x, y = points[nearest]
+            left = Pose(x, y, math.atan2(dy, dx)).local(item.rect.centre)[1]
             passed.append((nearest, item.kind, 1 if left > 0 else -1))
     return tuple((kind, side) for _, kind, side in sorted(passed))

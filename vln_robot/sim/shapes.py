@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -39,7 +40,9 @@ def lathe(start: Point, end: Point, profile: Sequence[Span], sides: int = 10) ->
     across = np.cross(axis, (1, 0, 0) if abs(axis[0]) < 0.9 * np.linalg.norm(axis) else (0, 1, 0))
     across = across / np.linalg.norm(across)
     angles = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
-    circle = np.cos(angles) * across + np.sin(angles) * np.cross(axis / np.linalg.norm(axis), across)
+    circle = np.cos(angles) * across + np.sin(angles) * np.cross(
+        axis / np.linalg.norm(axis), across
+    )
     rings = [
         start + share * axis + radius * circle
         for share, radius in [(profile[0][0], 0), *profile, (profile[-1][0], 0)]
@@ -47,7 +50,7 @@ def lathe(start: Point, end: Point, profile: Sequence[Span], sides: int = 10) ->
     faces = np.concatenate(
         [
             np.stack([low[:-1], low[1:], high[1:], high[:-1]], 1)[:, _QUAD].reshape(-1, 3, 3)
-            for low, high in zip(rings, rings[1:], strict=False)
+            for low, high in itertools.pairwise(rings)
         ]
     )
     return faces[np.linalg.norm(normals(faces), axis=1) > 1e-9].astype(np.float32)

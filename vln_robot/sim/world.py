@@ -18,7 +18,7 @@ class Frame(NamedTuple):
 
 
 class World(Protocol):
-    """A robot in a scene. A navigator may see only what `observe` returns, and `pose` as odometry."""
+    """A robot in a scene. A navigator may see only `observe`, and `pose` as odometry."""
 
     @property
     def pose(self) -> Pose: ...

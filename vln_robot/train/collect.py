@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -51,8 +52,10 @@ class _Trip:
         self.previous = 0
         self._slip: list[Action] = []
         house, rooms = self.world.scene.house, self.route.rooms
-        ways_out = zip(rooms, rooms[1:], strict=False)
-        self._aims = [next(d.centre for d in house.doors_of(a) if b in d.rooms) for a, b in ways_out]
+        ways_out = itertools.pairwise(rooms)
+        self._aims = [
+            next(d.centre for d in house.doors_of(a) if b in d.rooms) for a, b in ways_out
+        ]
         targets = [item for item in house.items_in(rooms[-1]) if item.kind == self.route.target]
         self._aims.append(targets[0].rect.centre if targets else self.episode.goal)
         self._start_cost = self.field.cost_at(self.episode.start.xy)
@@ -68,7 +71,9 @@ class _Trip:
         self.steps[self.count] = (rgb, depth, progress, aim, waypoint, self.previous, taught, leg)
         self.count += 1
         action = self._choose(taught, proposed, driver)
-        lost = np.count_nonzero(self.steps["leg"][: self.count] == OFF_ROUTE) >= MOST_STEPS_OFF_ROUTE
+        lost = (
+            np.count_nonzero(self.steps["leg"][: self.count] == OFF_ROUTE) >= MOST_STEPS_OFF_ROUTE
+        )
         if action == Action.STOP or lost or self.count == MOST_STEPS:
             return False
         self.previous = 1 + (action if self.world.step(action) else Action.STOP)
@@ -81,7 +86,11 @@ class _Trip:
         if self._slip:
             return self._slip.pop()
         # An early stop would only cut the lesson short; its label has been recorded.
-        return taught if proposed == Action.STOP or self.rng.random() < driver.oracle_share else proposed
+        return (
+            taught
+            if proposed == Action.STOP or self.rng.random() < driver.oracle_share
+            else proposed
+        )
 
 
 class Collector:
@@ -112,17 +121,25 @@ class Collector:
             if driver.oracle_share < 1:
                 previous = torch.tensor([[int(trips[k].previous)] for k in active], device=device)
                 words = (text[active], tokens[active] != PAD)
-                output = self.model.policy(rgb[:, None], depth[:, :1], previous, *words, state[:, active])
+                output = self.model.policy(
+                    rgb[:, None], depth[:, :1], previous, *words, state[:, active]
+                )
                 state[:, active] = output.state.float()
                 proposed = output.logits[:, 0].argmax(-1).tolist()
-            seen = zip(active, rgb.half().cpu().numpy(), depth.half().cpu().numpy(), proposed, strict=True)
-            active = [k for k, *frame, action in seen if trips[k].advance(*frame, Action(action), driver)]
+            seen = zip(
+                active, rgb.half().cpu().numpy(), depth.half().cpu().numpy(), proposed, strict=True
+            )
+            active = [
+                k for k, x, y, action in seen if trips[k].advance(x, y, Action(action), driver)
+            ]
         return [Drive(trip.route, trip.steps[: trip.count]) for trip in trips]
 
     def _encode(self, trips: list[_Trip]) -> tuple[torch.Tensor, torch.Tensor]:
         """(N, cells, C) and (N, 2, cells, C); depth is also encoded as it would be in a mirror."""
         frames = [trip.world.observe(self.camera) for trip in trips]
-        rgb, depth = (torch.from_numpy(np.stack(x)).to(self.run.device) for x in zip(*frames, strict=True))
+        rgb, depth = (
+            torch.from_numpy(np.stack(x)).to(self.run.device) for x in zip(*frames, strict=True)
+        )
         chunk = FRAMES_AT_ONCE[self.run.device.type]
         both = torch.stack([depth, depth.flip(-1)], 1).flatten(0, 1)
         return (

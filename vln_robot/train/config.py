@@ -10,7 +10,8 @@ import msgspec
 
 from vln_robot.errors import InputError
 from vln_robot.files import read_yaml, reading
-from vln_robot.runtime.architecture import WORDING_SLOTS, Architecture, Record
+from vln_robot.runtime.architecture import WORDING_SLOTS, Architecture
+from vln_robot.settings import Record
 from vln_robot.sim.splits import MAX_SEED
 from vln_robot.train.labels import DETECTIONS
 
@@ -69,7 +70,9 @@ class TrainConfig(Record, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         network = self.architecture
         if network.rgb.compress_to != len(DETECTIONS):
-            raise ValueError(f"architecture.rgb.compress_to must be {len(DETECTIONS)}, one for each label")
+            raise ValueError(
+                f"architecture.rgb.compress_to must be {len(DETECTIONS)}, one for each label"
+            )
         side = -(-network.depth.image_size // (4 << len(network.depth.stages)))
         if network.depth.grid != (side, side):
             raise ValueError(f"architecture.depth.grid must be [{side}, {side}] at this size")
@@ -88,10 +91,12 @@ def read_config(path: Path, changes: Sequence[str] = ()) -> TrainConfig:
         for change in changes:
             keys, equals, value = change.partition("=")
             *parents, key = keys.strip().split(".")
-            section = settings
+            section: Any = settings
             for parent in parents:
                 section = section.get(parent) if isinstance(section, dict) else None
             if not (equals and isinstance(section, dict)):
-                raise InputError(f"{change!r} is no change to a setting: write one as dagger.rounds=0")
+                raise InputError(
+                    f"{change!r} is no change to a setting: write one as dagger.rounds=0"
+                )
             section[key] = msgspec.yaml.decode(value)
         return msgspec.convert(settings, TrainConfig, strict=False)

@@ -20,7 +20,11 @@ def step_type(config: Architecture) -> np.dtype:
     return np.dtype(
         [
             ("rgb", np.float16, (config.rgb.cells, config.rgb.channels)),
-            ("depth", np.float16, (2, config.depth.cells, config.depth.channels)),  # as seen; mirrored
+            (
+                "depth",
+                np.float16,
+                (2, config.depth.cells, config.depth.channels),
+            ),  # as seen; mirrored
             ("progress", np.float32),
             ("aim", np.float32),  # the bearing of this room's way out, or of the goal's furniture
             ("waypoint", np.float32),  # the bearing that the oracle steers for
@@ -41,11 +45,16 @@ def write_shard(path: Path, drives: Sequence[Drive]) -> None:
     with replacing(path.with_suffix(".npy")) as scratch:
         np.save(scratch, np.concatenate([drive.steps for drive in drives]))
     with replacing(path) as scratch:
-        scratch.write_bytes(msgspec.json.encode([(drive.route, len(drive.steps)) for drive in drives]))
+        scratch.write_bytes(
+            msgspec.json.encode([(drive.route, len(drive.steps)) for drive in drives])
+        )
 
 
 def read_shard(path: Path) -> list[Drive]:
     steps = np.asarray(np.load(path.with_suffix(".npy"), mmap_mode="r"))
     index = msgspec.json.decode(path.read_bytes(), type=list[tuple[Route, int]])
     ends = np.cumsum([length for _, length in index])
-    return [Drive(route, steps[end - length : end]) for (route, length), end in zip(index, ends, strict=True)]
+    return [
+        Drive(route, steps[end - length : end])
+        for (route, length), end in zip(index, ends, strict=True)
+    ]

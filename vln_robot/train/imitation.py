@@ -46,17 +46,27 @@ class Batch:
 class Batches:
     """Episodes of like length, half of them mirrored, each with new wordings."""
 
-    def __init__(self, run: Run, config: TrainConfig, narrator: Narrator, drives: list[Drive]) -> None:
+    def __init__(
+        self, run: Run, config: TrainConfig, narrator: Narrator, drives: list[Drive]
+    ) -> None:
         self.run, self.config, self.narrator = run, config, narrator
         self.drives = sorted(drives, key=lambda drive: len(drive.steps))
 
     def draw(self, step: int, rng: np.random.Generator) -> Batch:
-        shared = Random(f"{self.run.seed} {step}")  # so that no rank waits for another's longer batch
-        wordings = 1 if shared.random() < 0.7 else shared.randint(min(2, self.config.wordings), self.config.wordings)
+        shared = Random(
+            f"{self.run.seed} {step}"
+        )  # so that no rank waits for another's longer batch
+        wordings = (
+            1
+            if shared.random() < 0.7
+            else shared.randint(min(2, self.config.wordings), self.config.wordings)
+        )
         size = math.ceil(self.config.batch / self.run.ranks.count)
         places = np.abs(shared.random() + rng.uniform(-0.08, 0.08, size))
         places = (1 - np.abs(1 - places)) * (len(self.drives) - 1)
-        return self.assemble([self.drives[round(place)] for place in places], wordings, Random(rng.random()))
+        return self.assemble(
+            [self.drives[round(place)] for place in places], wordings, Random(rng.random())
+        )
 
     def assemble(self, drives: list[Drive], wordings: int, rng: Random) -> Batch:
         network = self.config.architecture
@@ -81,7 +91,17 @@ class Batches:
         tokens = pad([[token for token, _ in wording] for wording in said])
         token_legs = pad([[about for _, about in wording] for wording in said], WHOLE_ROUTE)
         words = [x.reshape(len(drives), -1, x.shape[1]) for x in (tokens, token_legs)]
-        parts = (rgb.reshape(*shape, -1, rgb.shape[-1]), depth, previous, action, progress, aim, waypoint, leg, *words)
+        parts = (
+            rgb.reshape(*shape, -1, rgb.shape[-1]),
+            depth,
+            previous,
+            action,
+            progress,
+            aim,
+            waypoint,
+            leg,
+            *words,
+        )
         return Batch(*(torch.from_numpy(part).to(self.run.device) for part in parts))
 
 
@@ -94,7 +114,8 @@ class Learner(nn.Module):
         self.bearings = nn.Linear(model.config.state_size, 4)
         self.network, self.weights = model.config, config.loss
 
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
+    def losses(self, batches: Batches, step: int, rng: np.random.Generator) -> dict[str, Tensor]:
+        batch = batches.draw(step, rng)
         text = self.text(batch.tokens)
         rgb, depth = batch.rgb.to(text.dtype), batch.depth.to(text.dtype)
         if self.training:
@@ -107,10 +128,13 @@ class Learner(nn.Module):
         weight = real * torch.where(inflection, self.weights.inflection, 1.0)
         errors = F.cross_entropy(output.logits.float().mT, batch.action, reduction="none")
         angles = torch.stack([batch.aim, batch.waypoint], -1)
-        bearings = self.bearings(output.hidden).float() - torch.cat([angles.sin(), angles.cos()], -1)
+        bearings = self.bearings(output.hidden).float() - torch.cat(
+            [angles.sin(), angles.cos()], -1
+        )
         losses = {
             "action": _mean(errors, weight),
-            "progress": self.weights.progress * _mean((output.progress - batch.progress) ** 2, real),
+            "progress": self.weights.progress
+            * _mean((output.progress - batch.progress) ** 2, real),
             "bearing": self.weights.bearing * _mean(bearings.square().sum(-1), real),
         }
         if output.cell_attention:
@@ -128,7 +152,9 @@ class Learner(nn.Module):
         in_view = (batch.aim.abs() < math.pi / 4) & (batch.leg != OFF_ROUTE)
         across = ((1 - batch.aim.tan()) / 2)[..., None]
         losses = []
-        for attention, trunk in zip(output.cell_attention, (self.network.rgb, self.network.depth), strict=True):
+        for attention, trunk in zip(
+            output.cell_attention, (self.network.rgb, self.network.depth), strict=True
+        ):
             columns = torch.arange(trunk.cells, device=across.device) % trunk.grid[1]
             near = (columns + 0.5 - across * trunk.grid[1]).abs() < 0.75
             losses.append(_surprise(attention.float(), near & in_view[..., None]))

@@ -21,7 +21,11 @@ _BEARINGS = np.radians(np.arange(-45, 46, 7.5))
 _REACH_M = np.arange(0.05, 4.01, 0.05)
 GEOMETRY_SIZE = 6 * len(_BEARINGS) + 2
 
-_rays = cache(Intrinsics.rays)
+
+@cache
+def _rays(lens: Intrinsics) -> np.ndarray:
+    rows, columns = np.indices((lens.height, lens.width))
+    return lens.unproject(columns, rows, np.ones(rows.shape)).astype(np.float32)
 
 
 def detections(
@@ -60,9 +64,13 @@ def geometry(scene: Scene, pose: Pose) -> np.ndarray:
     doors = np.zeros((4, len(_BEARINGS)))
     for door in scene.house.doors_of(room):
         distance = math.dist(pose.xy, door.centre)
-        heat = np.exp(-(((_BEARINGS - pose.bearing(door.centre)) / (0.1 + 0.1 / (distance + 0.3))) ** 2))
+        heat = np.exp(
+            -(((_BEARINGS - pose.bearing(door.centre)) / (0.1 + 0.1 / (distance + 0.3))) ** 2)
+        )
         through = door.yaw_into(door.other(room)) - pose.yaw
-        doors += np.outer([2, 3 * math.exp(-distance / 2), math.sin(through), math.cos(through)], heat)
+        doors += np.outer(
+            [2, 3 * math.exp(-distance / 2), math.sin(through), math.cos(through)], heat
+        )
     walls = [math.sin(4 * pose.yaw) / 2, math.cos(4 * pose.yaw) / 2]
     reach = [2 * np.sqrt(free.mean(0)), free[:16].mean(0)]
     return np.concatenate([*reach, doors.ravel(), walls], dtype=np.float32)

@@ -92,7 +92,9 @@ class Stage:
         saved_at = time.monotonic()
         sums: dict[str, Tensor] = {}
         quiet = not self.run.ranks.leads
-        with tqdm(desc=self.name, initial=self.step, total=until, disable=quiet, mininterval=2) as bar:
+        with tqdm(
+            desc=self.name, initial=self.step, total=until, disable=quiet, mininterval=2
+        ) as bar:
             while self.step < until:
                 for name, loss in self._update(losses).items():
                     sums[name] = sums.get(name, 0) + loss.detach()
@@ -119,7 +121,9 @@ class Stage:
         if self.run.ranks.count > 1:
             flat = torch.cat([gradient.flatten() for gradient in gradients]) / self.run.ranks.count
             torch.distributed.all_reduce(flat)
-            for gradient, mean in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
+            for gradient, mean in zip(
+                gradients, flat.split([g.numel() for g in gradients]), strict=True
+            ):
                 gradient.copy_(mean.view(gradient.shape))
         nn.utils.clip_grad_norm_(self._parameters, 1.0, foreach=True)
         self.step += 1

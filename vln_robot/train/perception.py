@@ -36,7 +36,9 @@ class _Learner(nn.Module):
         self.geometry = nn.Linear(config.depth.cells * config.depth.channels, labels.GEOMETRY_SIZE)
         self.surfaces = nn.Linear(config.depth.channels, 2)
 
-    def forward(self, rgb: Tensor, depth: Tensor, seen: Tensor, geometry: Tensor) -> dict[str, Tensor]:
+    def forward(
+        self, rgb: Tensor, depth: Tensor, seen: Tensor, geometry: Tensor
+    ) -> dict[str, Tensor]:
         logits = self.encoders.rgb.feature_map(rgb).float()
         cells = self.encoders.depth(depth)
         surfaces = F.adaptive_avg_pool2d(seen[:, -2:], math.isqrt(cells.shape[1]))
@@ -54,7 +56,8 @@ def train_perception(run: Run, architecture: Architecture, config: PerceptionCon
     if config.imagenet:
         weights = load_file(download(config.imagenet, "model.safetensors"))
         rgb.trunk.load_state_dict({name: weights[name] for name in rgb.trunk.state_dict()})
-    assert rgb.detect is not None and rgb.detect.bias is not None
+    assert rgb.detect is not None
+    assert rgb.detect.bias is not None
     nn.init.constant_(rgb.detect.bias, -4.0)  # most things aren't in most cells
     learner.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -62,16 +65,24 @@ def train_perception(run: Run, architecture: Architecture, config: PerceptionCon
         houses = step // 2 + rng.integers(HOUSES_AT_ONCE, size=size)
         seeds = [house_seed("train", int(h) * run.ranks.count + run.ranks.rank) for h in houses]
         samples = [_sample(_scene(seed), architecture, rng) for seed in seeds]
-        return [torch.from_numpy(np.stack(part)).to(run.device) for part in zip(*samples, strict=True)]
+        return [
+            torch.from_numpy(np.stack(part)).to(run.device) for part in zip(*samples, strict=True)
+        ]
 
     stage = Stage(run, "perception", learner, config.steps, config.rate, decay=0.02)
     size = math.ceil(config.batch / run.ranks.count)
     stage.advance(lambda step, rng: learner(*batch(step, rng, size)), config.steps)
     rng = np.random.default_rng(run.seed)
-    scenes = (_scene(house_seed("train", k // 16)) for k in range(min(512, config.steps * config.batch)))
-    pictures = torch.from_numpy(np.stack([_sample(scene, architecture, rng)[0] for scene in scenes]))
+    scenes = (
+        _scene(house_seed("train", k // 16)) for k in range(min(512, config.steps * config.batch))
+    )
+    pictures = torch.from_numpy(
+        np.stack([_sample(scene, architecture, rng)[0] for scene in scenes])
+    )
     with torch.no_grad():  # rare things get a larger gain, so that the policy hears them too
-        seen = torch.cat([rgb.feature_map(part.to(run.device)).sigmoid() for part in pictures.split(32)])
+        seen = torch.cat(
+            [rgb.feature_map(part.to(run.device)).sigmoid() for part in pictures.split(32)]
+        )
         rgb.gain.copy_(0.5 / (seen.square().mean((0, 2, 3)).sqrt() + 0.05))
     _scene.cache_clear()
     return learner.encoders
@@ -86,12 +97,16 @@ def _sample(scene: Scene, config: Architecture, rng: np.random.Generator) -> lis
     """A picture from a random place in a random room, often spoilt a little, and its targets."""
     while True:
         rect = scene.house.rooms[rng.integers(len(scene.house.rooms))].rect
-        pose = Pose(*rng.uniform(rect[:2], rect[2:]).tolist(), rng.uniform(-math.pi, math.pi))
+        x, y = rng.uniform(rect[:2], rect[2:]).tolist()
+        pose = Pose(x, y, rng.uniform(-math.pi, math.pi))
         graph = scene.ground.graph
         if math.dist(graph.points[graph.node_at(pose.xy)], pose.xy) < 0.08:
             break
     camera, side = Camera(), config.rgb.image_size
-    lens, camera_to_world = camera.color_intrinsics(side, side), pose.matrix() @ camera.camera_to_base
+    lens, camera_to_world = (
+        camera.color_intrinsics(side, side),
+        pose.matrix() @ camera.camera_to_base,
+    )
     picture = scene.render(lens, camera_to_world)
     rgb, depth = picture.rgb, resize_depth(picture.depth, config.depth.image_size)
     if rng.random() < 0.25:  # as smooth as a large frame is once it has been scaled down

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -36,7 +37,7 @@ SETTINGS = "settings.yaml"
 
 
 def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
-    """Returns the bundle's folder. `reuse` is a run whose encoders and oracle drives are taken over."""
+    """Returns the bundle's folder. `reuse` is a run to take encoders and oracle drives from."""
     bundle = run.folder / "bundle"
     _open_folder(run, config, reuse)
     if bundle.exists():
@@ -45,22 +46,34 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
     model = _initial_model(run, config, vocabulary)
     learner, narrator = Learner(model, config), Narrator(vocabulary, config.words.noise)
     imitation, dagger = config.imitation, config.dagger
-    stage = Stage(run, "navigator", learner, imitation.steps + dagger.rounds * dagger.steps, config.rate, config.decay)
-    rounds = [("oracle", Driver(1, imitation.slips), imitation)]
-    rounds += [(f"dagger{n}", Driver(config.oracle_share(n)), dagger) for n in range(dagger.rounds)]
+    stage = Stage(
+        run,
+        "navigator",
+        learner,
+        imitation.steps + dagger.rounds * dagger.steps,
+        config.rate,
+        config.decay,
+    )
+    rounds = [("oracle", Driver(1, imitation.slips), imitation.episodes, imitation.steps)]
+    rounds += [
+        (f"dagger{n}", Driver(config.oracle_share(n)), dagger.episodes, dagger.steps)
+        for n in range(dagger.rounds)
+    ]
     drives: list[Drive] = []
     until = 0
-    for name, driver, budget in rounds:
-        indices = range(len(drives), len(drives) + budget.episodes)
+    for name, driver, episodes, steps in rounds:
+        indices = range(len(drives), len(drives) + episodes)
         drives += _collect(Collector(run, model, vocabulary), name, indices, driver)
-        until += budget.steps
+        until += steps
         if stage.step < until:
             batches = Batches(run, config, narrator, drives)
-            stage.advance(lambda step, rng, batches=batches: learner(batches.draw(step, rng)), until)
+            stage.advance(partial(learner.losses, batches), until)
             _validate(run, config, model, vocabulary, until)
     if run.ranks.leads:
         if config.words.model:
-            vocabulary = widen_vocabulary(model.text, vocabulary, WordModel(run, config.words.model), config.words.wordnet)
+            vocabulary = widen_vocabulary(
+                model.text, vocabulary, WordModel(run, config.words.model), config.words.wordnet
+            )
         _export(bundle, run, config, model, vocabulary)
     run.ranks.wait()
     return bundle
@@ -70,12 +83,17 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None) -> None:
     path = run.folder / SETTINGS
     if path.exists():
         if read_config(path) != config:
-            raise InputError(f"{run.folder} holds a run with other settings: resume it with --config {path}, or choose a new folder")
+            raise InputError(
+                f"{run.folder} holds a run with other settings: "
+                f"resume it with --config {path}, or choose a new folder"
+            )
         run.ranks.wait()
         return
     require_vacant(run.folder)
     if reuse and _sight(read_config(reuse / SETTINGS)) != _sight(config):
-        raise InputError(f"{reuse} has another seed, other encoders or other slips: it can't be reused")
+        raise InputError(
+            f"{reuse} has another seed, other encoders or other slips: it can't be reused"
+        )
     run.ranks.wait()
     if run.ranks.leads:
         with replacing(path) as scratch:
@@ -90,7 +108,14 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None) -> None:
 def _sight(config: TrainConfig) -> tuple[object, ...]:
     """All that the encoders and the oracle's drives depend on."""
     network = config.architecture
-    return config.seed, config.perception, config.imitation.slips, network.rgb, network.depth, network.normalize_rgb
+    return (
+        config.seed,
+        config.perception,
+        config.imitation.slips,
+        network.rgb,
+        network.depth,
+        network.normalize_rgb,
+    )
 
 
 def _initial_model(run: Run, config: TrainConfig, vocabulary: Vocabulary) -> Model:
@@ -102,22 +127,37 @@ def _initial_model(run: Run, config: TrainConfig, vocabulary: Vocabulary) -> Mod
     if config.words.model:
         vectors = WordModel(run, config.words.model).vectors(vocabulary.words[UNKNOWN + 1 :])
         model.text.embedding.weight.data[UNKNOWN] = 0
-        model.text.embedding.weight.data[UNKNOWN + 1 :] = principal(vectors, config.architecture.word_size)
+        model.text.embedding.weight.data[UNKNOWN + 1 :] = principal(
+            vectors, config.architecture.word_size
+        )
     return model.to(run.device).eval()
 
 
-def _collect(collector: Collector, name: str, indices: Sequence[int], driver: Driver) -> list[Drive]:
+def _collect(
+    collector: Collector, name: str, indices: Sequence[int], driver: Driver
+) -> list[Drive]:
     run = collector.run
-    groups = [indices[start : start + SHARD_EPISODES] for start in range(0, len(indices), SHARD_EPISODES)]
-    shards = [(run.folder / "experience" / f"{name}-{group[0]}-{group[-1]}.json", group) for group in groups]
-    missing = [shard for shard in shards[run.ranks.rank :: run.ranks.count] if not shard[0].exists()]
-    for path, group in tqdm(missing, f"driving ({name})", unit="shard", disable=not (missing and run.ranks.leads)):
+    groups = [
+        indices[start : start + SHARD_EPISODES] for start in range(0, len(indices), SHARD_EPISODES)
+    ]
+    shards = [
+        (run.folder / "experience" / f"{name}-{group[0]}-{group[-1]}.json", group)
+        for group in groups
+    ]
+    missing = [
+        shard for shard in shards[run.ranks.rank :: run.ranks.count] if not shard[0].exists()
+    ]
+    for path, group in tqdm(
+        missing, f"driving ({name})", unit="shard", disable=not (missing and run.ranks.leads)
+    ):
         write_shard(path, collector.collect(group, driver))
     run.ranks.wait()
     return list(itertools.chain.from_iterable(read_shard(path) for path, _ in shards))
 
 
-def _validate(run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary, step: int) -> None:
+def _validate(
+    run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary, step: int
+) -> None:
     if not config.validation_episodes:
         return
     latest = run.folder / "latest"
@@ -132,7 +172,9 @@ def _validate(run: Run, config: TrainConfig, model: Model, vocabulary: Vocabular
         tqdm.write(f"step {step}: val_unseen SR {summary['sr']:.0%}, SPL {summary['spl']:.0%}")
 
 
-def _export(folder: Path, run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary) -> None:
+def _export(
+    folder: Path, run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary
+) -> None:
     settings = msgspec.to_builtins(config)
     del settings["architecture"]
     manifest = Manifest(

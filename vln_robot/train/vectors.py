@@ -20,7 +20,9 @@ class WordModel:
 
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name)
-            self._model = AutoModel.from_pretrained(name, use_safetensors=True).to(run.device).eval()
+            self._model = (
+                AutoModel.from_pretrained(name, use_safetensors=True).to(run.device).eval()
+            )
         except (OSError, ValueError) as error:
             raise VlnError(
                 f"cannot load the word model {name} from huggingface.co: "
@@ -30,14 +32,18 @@ class WordModel:
 
     def whole_words(self) -> list[str]:
         """The plain words that the model has a token for."""
-        return sorted(w for w in self._tokenizer.get_vocab() if w.isascii() and w.isalpha() and w.islower())
+        return sorted(
+            w for w in self._tokenizer.get_vocab() if w.isascii() and w.isalpha() and w.islower()
+        )
 
     def vectors(self, words: Sequence[str]) -> Tensor:
         """(len(words), D), of unit length."""
         parts = []
         with torch.no_grad(), self._run.autocast():
             for start in range(0, len(words), 256):
-                inputs = self._tokenizer(list(words[start : start + 256]), return_tensors="pt", padding=True)
+                inputs = self._tokenizer(
+                    list(words[start : start + 256]), return_tensors="pt", padding=True
+                )
                 hidden = self._model(**inputs.to(self._run.device)).last_hidden_state.float()
                 parts.append((hidden * inputs["attention_mask"][..., None]).sum(1).cpu())
         return F.normalize(torch.cat(parts), dim=1)

@@ -19,10 +19,14 @@ LEAST_LIKENESS = 0.42  # a word that is less like any trained word reads as the 
 _ARTIFACTS = "06"  # WordNet's file of man-made things, which holds rooms and furniture
 
 
-def widen_vocabulary(text: TextEncoder, core: Vocabulary, model: WordModel, wordnet: str) -> Vocabulary:
+def widen_vocabulary(
+    text: TextEncoder, core: Vocabulary, model: WordModel, wordnet: str
+) -> Vocabulary:
     """Adds words to the encoder, each a blend of the trained words that it is most like."""
     kin = _kin(Path(wordnet), set(core.words)) if wordnet else {}
-    extra = sorted({word for word in (*model.whole_words(), *kin) if len(word) > 2} - set(core.words))
+    extra = sorted(
+        {word for word in (*model.whole_words(), *kin) if len(word) > 2} - set(core.words)
+    )
     likeness = word_likeness(extra, core, model, kin)
     trained = text.embedding.weight.detach().cpu()
     blended = (likeness / TEMPERATURE).softmax(1) @ trained
@@ -30,7 +34,9 @@ def widen_vocabulary(text: TextEncoder, core: Vocabulary, model: WordModel, word
     return Vocabulary([*core.words, *extra], core=len(core))
 
 
-def word_likeness(words: list[str], core: Vocabulary, model: WordModel, kin: dict[str, set[str]]) -> Tensor:
+def word_likeness(
+    words: list[str], core: Vocabulary, model: WordModel, kin: dict[str, set[str]]
+) -> Tensor:
     """(len(words), len(core)): the cosine of their pretrained vectors, raised for WordNet's kin."""
     vectors, core_vectors = model.vectors(words), model.vectors(core.words)
     mean = vectors.mean(0)

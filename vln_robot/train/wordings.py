@@ -12,17 +12,17 @@ from vln_robot.sim.wording.phrases import ORDINALS
 from vln_robot.sim.wording.speaker import STYLES, training_words, word
 
 # People say these, but they tell the navigator nothing: it sees no colour that it could rely on.
-ASIDES = (
-    "white black grey brown red green blue yellow pink purple orange dark light bright striped wooden "
-    "metal glass tiled brick big large little short wide narrow open empty nice old other same two "
-    "some its their my is are be should can will would there here this that very about slowly "
-    "carefully floor ceiling corner middle centre edge house area space meters feet steps seconds "
-    "with for while but or so if where which has have see notice before i we"
-).split()
-_TELLING = (
-    "left right straight ahead forward around round back behind u-turn 180 last end opposite "
-    "slight slightly bit little bear veer angle diagonally sharp hard other way past pass passing"
-).split()
+ASIDES = """
+white black grey brown red green blue yellow pink purple orange dark light bright striped wooden
+metal glass tiled brick big large little short wide narrow open empty nice old other same two
+some its their my is are be should can will would there here this that very about slowly
+carefully floor ceiling corner middle centre edge house area space meters feet steps seconds
+with for while but or so if where which has have see notice before i we
+""".split()
+_TELLING = """
+left right straight ahead forward around round back behind u-turn 180 last end opposite slight
+slightly bit little bear veer angle diagonally sharp hard other way past pass passing
+""".split()
 
 
 def core_vocabulary() -> Vocabulary:
@@ -38,7 +38,9 @@ class Narrator:
     def __init__(self, vocabulary: Vocabulary, noise: float) -> None:
         self.noise = noise
         self._encode = lru_cache(maxsize=1 << 16)(vocabulary.encode)
-        names = " ".join(c for table in (*NAMES.values(), *ORDINALS) for c in table.split("|") if c[0] != "~")
+        names = " ".join(
+            c for table in (*NAMES.values(), *ORDINALS) for c in table.split("|") if c[0] != "~"
+        )
         self._telling = set(vocabulary.encode(f"{names} {' '.join(_TELLING)}"))
         self._telling -= set(vocabulary.encode("and of next"))
         self._asides = vocabulary.encode(" ".join(ASIDES))
@@ -46,7 +48,10 @@ class Narrator:
 
     def narrate(self, route: Route, count: int, rng: Random) -> list[list[tuple[int, int]]]:
         """For each of `count` wordings, its tokens, each with the leg that it is about."""
-        return [self._roughen(word(route, style, rng).pieces, rng) for style in rng.sample(STYLES, count)]
+        return [
+            self._roughen(word(route, style, rng).pieces, rng)
+            for style in rng.sample(STYLES, count)
+        ]
 
     def _roughen(self, pieces: tuple[tuple[int, str], ...], rng: Random) -> list[tuple[int, int]]:
         noise = self.noise * max(0, rng.uniform(-0.3, 1))
@@ -55,7 +60,9 @@ class Narrator:
             clause = []
             for token in self._encode(text):
                 if rng.random() < noise / 2:
-                    clause.append(rng.choice((UNKNOWN, rng.choice(self._asides), rng.choice(self._minor))))
+                    clause.append(
+                        rng.choice((UNKNOWN, rng.choice(self._asides), rng.choice(self._minor)))
+                    )
                 if token in self._telling or rng.random() >= noise:
                     clause.append(token)
                 elif rng.random() < 0.6:

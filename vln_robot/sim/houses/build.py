@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator
 from random import Random
@@ -58,8 +59,8 @@ def _floor(rect: Rect, holes: list[Rect]) -> np.ndarray:
     xs, ys = (sorted({r[k] for r in (rect, *holes) for k in (axis, axis + 2)}) for axis in (0, 1))
     tiles = [
         Rect(x0, y0, x1, y1)
-        for x0, x1 in zip(xs, xs[1:], strict=False)
-        for y0, y1 in zip(ys, ys[1:], strict=False)
+        for x0, x1 in itertools.pairwise(xs)
+        for y0, y1 in itertools.pairwise(ys)
     ]
     faces = [_level(tile, 0) for tile in tiles if all(hole.distance(tile.centre) for hole in holes)]
     tread, rise = STAIR_M
@@ -67,7 +68,9 @@ def _floor(rect: Rect, holes: list[Rect]) -> np.ndarray:
         count = math.ceil((x1 - x0) / tread)
         bottom = -rise * (count + 1)
         faces += [
-            box((x0 + k * tread, min(x1, x0 + (k + 1) * tread)), (y0, y1), (bottom, -rise * (k + 1)))
+            box(
+                (x0 + k * tread, min(x1, x0 + (k + 1) * tread)), (y0, y1), (bottom, -rise * (k + 1))
+            )
             for k in range(count)
         ]
         faces.append(box((x0, x1), (y0, y1), (bottom, 0))[:-2, ::-1])  # the well, seen from inside
@@ -87,7 +90,7 @@ def _walls(rect: Rect, doors: list[Door], height: float) -> Iterator[np.ndarray]
                 stops += [along - door.width / 2, along + door.width / 2]
         points = [wall.ahead(stop).xy for stop in sorted(stops)]
         faces = []
-        for index, (a, b) in enumerate(zip(points, points[1:], strict=False)):
+        for index, (a, b) in enumerate(itertools.pairwise(points)):
             bottom = DOOR_HEIGHT_M if index % 2 else 0
             faces.append(quad((*a, bottom), (*b, bottom), (*b, height), (*a, height)))
         yield np.concatenate(faces)
@@ -97,7 +100,7 @@ def _frame(door: Door) -> np.ndarray:
     outer = door.rect(2 * WALL_M + 0.03, margin=0.08)
     along = 1 - door.axis
     jambs = [outer.cut(along, outer[along] + 0.09)[0], outer.cut(along, outer[along + 2] - 0.09)[1]]
-    beams = [(jamb, (0, DOOR_HEIGHT_M - 0.01)) for jamb in jambs]
+    beams = [(jamb, (0.0, DOOR_HEIGHT_M - 0.01)) for jamb in jambs]
     beams.append((outer, (DOOR_HEIGHT_M - 0.01, DOOR_HEIGHT_M + 0.08)))
     return np.concatenate([box((r.x0, r.x1), (r.y0, r.y1), z) for r, z in beams])
 

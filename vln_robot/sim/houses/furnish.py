@@ -21,10 +21,16 @@ _CONTENTS = {
     ),
     "kitchen": (["counter", "fridge", "stove"], ["stool", "sink", "plant", "cabinet", "chair"]),
     "dining room": (["dining table"], ["cabinet", "plant", "lamp", "fireplace", "piano", "bench"]),
-    "bedroom": (["bed"], ["nightstand", "wardrobe", "dresser", "armchair", "lamp", "television", "rug"]),
+    "bedroom": (
+        ["bed"],
+        ["nightstand", "wardrobe", "dresser", "armchair", "lamp", "television", "rug"],
+    ),
     "bathroom": (["toilet", "sink"], ["bathtub", "shower", "basket", "plant"]),
     "office": (["desk", "bookshelf"], ["chair", "armchair", "cabinet", "plant", "lamp", "rug"]),
-    "laundry room": (["washing machine", "ironing board"], ["basket", "sink", "cabinet", "bicycle"]),
+    "laundry room": (
+        ["washing machine", "ironing board"],
+        ["basket", "sink", "cabinet", "bicycle"],
+    ),
     "gym": (["treadmill", "weights"], ["bicycle", "bench", "television", "stool"]),
 }
 

@@ -38,6 +38,13 @@ class House:
                 return index
         return None
 
+    def whereabouts(self, point: Sequence[float]) -> str:
+        """Such as "in the kitchen, by the fridge"."""
+        room = self.room_at(point) or 0
+        nearest = min(self.items_in(room), key=lambda item: item.rect.distance(point))
+        beside = f", by the {nearest.kind}" if nearest.rect.distance(point) < 1 else ""
+        return f"in the {self.rooms[room].type}{beside}"
+
     def doors_of(self, room: int) -> list[Door]:
         return [door for door in self.doors if room in door.rooms]
 

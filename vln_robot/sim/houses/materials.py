@@ -1,4 +1,4 @@
-"""Textures and colours. They are drawn without regard to what they cover, so they give nothing away."""
+"""Textures and colours, drawn without regard to what they cover so that they give nothing away."""
 
 import colorsys
 from functools import cache

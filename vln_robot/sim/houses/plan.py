@@ -107,7 +107,9 @@ def _partition(rng: Random) -> tuple[list[Rect], list[Rect]]:
         end, rest = rest.cut(0, rng.uniform(3.2, 4.8))
         blocks.append(end)
     width = rng.uniform(1.5, 2.0)
-    below, hall, above = _strip(rest, 1, rng.uniform(3, rest.y1 - 3 - width) if rest.y1 > 6 + width else 3, width)
+    below, hall, above = _strip(
+        rest, 1, rng.uniform(3, rest.y1 - 3 - width) if rest.y1 > 6 + width else 3, width
+    )
     halls = [hall]
     blocks.append(below)
     if above.size[0] > 9 and above.size[1] > 4 and rng.random() < 0.6:  # a side hallway
@@ -134,7 +136,16 @@ def _subdivide(rect: Rect, rng: Random) -> list[Rect]:
 
 def _assign_types(rects: list[Rect], rng: Random) -> list[Room]:
     """Larger rooms tend to get the types that come first, but only tend to."""
-    by_size = ["living room", "dining room", "bedroom", "kitchen", "gym", "office", "laundry room", "bathroom"]
+    by_size = [
+        "living room",
+        "dining room",
+        "bedroom",
+        "kitchen",
+        "gym",
+        "office",
+        "laundry room",
+        "bathroom",
+    ]
     usual = ["living room", "kitchen", "bedroom", "bathroom"]
     extra = ["dining room", "office", "laundry room", "gym", "bedroom", "bedroom", "bathroom"]
     types = (usual + rng.sample(extra, len(extra)))[: len(rects)]

@@ -5,16 +5,19 @@
 """
 
 WORDS = {
-    "go": "go|walk|walk|head|move|continue|proceed|drive|carry on|keep going|travel|~stroll|~advance",
+    "go": "go|walk|walk|head|move|continue|proceed|drive|carry on|keep going|travel|~stroll"
+    "|~advance",
     "stop": "stop|stop|wait|wait|stand|stay|park|come to a stop|finish|end|~halt|~pause",
     "door": "door|doorway|doorway|opening|entrance|archway|exit|~entryway",
-    "near": "by|next to|near|beside|in front of|at|close to|right by|right next to|right in front of"
+    "near": "by|next to|near|beside|in front of|at|close to|right by|right next to"
+    "|right in front of"
     "|just in front of|~alongside|~adjacent to",
     "by": "by|next to|near|beside|just past|closest to|~adjacent to",
     "your": "your|the",
     "on side": "on {your} {side}|on {your} {side}|to {your} {side}|on the {side} side"
     "|on {your} {side} hand side|on the {side}-hand side",
-    "ahead": "ahead|straight ahead|in front of you|ahead of you|directly ahead|right in front of you",
+    "ahead": "ahead|straight ahead|in front of you|ahead of you|directly ahead"
+    "|right in front of you",
     "toward": "toward|towards|to|over to|up to",
     "through": "go through|walk through|head through|take|take|pass through|go out|step through"
     "|go in|enter|use|exit through|leave by|leave through|{go} through",
@@ -23,7 +26,8 @@ WORDS = {
     "once": "once|when|as soon as|after",
     "you are": "you are|you're|you’re|you get",
     "you will": "you will|you'll|you’ll|you should",
-    "joint": ". |. |. |. |, |, | and | and |, then | then | and then |. then |. next, |. after that, "
+    "joint": ". |. |. |. |, |, | and | and |, then | then | and then |. then |. next, "
+    "|. after that, "
     "|. now |. from there, |; |~. afterwards, ",
     "hello": "please|please|could you|can you|would you please|hey robot,|okay,|first,|robot,|hi,"
     " please|i need you to|i want you to|~kindly",
@@ -54,7 +58,8 @@ PATTERNS = {
     "cross": "{go} through the {room}|cross the {room}|{go} across the {room}|cross the room"
     "|{go} across the room|{go} through the room|~make your way across the {room}",
     "along": "{go} down the {room}|{go} down the {room}|{go} along the {room}|follow the {room}"
-    "|{go} straight down the {room}|{go} up the {room}|{go} forward|~stay in the {room} for a while",
+    "|{go} straight down the {room}|{go} up the {room}|{go} forward"
+    "|~stay in the {room} for a while",
     "pass": "{go} past the {thing}|{go} past the {thing}|pass the {thing}|pass by the {thing}"
     "|{go} by the {thing}|passing the {thing}|past the {thing}|{go} around the {thing}"
     "|{go} toward the {thing} and past it|~get beyond the {thing}",
@@ -88,10 +93,12 @@ PATTERNS = {
     "|turn {side} into the {nth} room|{enter} the {nth} room {on side}"
     "|turn {side} through the {nth} {door}|~at the {nth} {door} {on side}, turn in",
     "nth turning into": "take the {nth} {side} into the {next}"
-    "|turn {side} at the {nth} {door} into the {next}|{enter} the {next}, the {nth} {door} {on side}"
+    "|turn {side} at the {nth} {door} into the {next}"
+    "|{enter} the {next}, the {nth} {door} {on side}"
     "|~the {next} is the {nth} {door} {on side}, go in there",
     "to the end": "{go} to the end of the {room}|{go} all the way to the end"
-    "|follow the {room} to its end|{go} all the way down the {room}|~do not turn until the {room} ends",
+    "|follow the {room} to its end|{go} all the way down the {room}"
+    "|~do not turn until the {room} ends",
     "stop at": "{stop} {near} the {thing}|{stop} {near} the {thing}|{stop} {near} the {thing}"
     "|{stop} {near} the {thing}|{go} {toward} the {thing} and {stop}"
     "|{go} {toward} the {thing} and {stop} there|{stop} {once} you reach the {thing}"
@@ -102,13 +109,16 @@ PATTERNS = {
     "|~get as far as the {thing} and {stop}",
     "stop at in": "{stop} {near} the {thing} in the {room}|{stop} in the {room}, {near} the {thing}"
     "|~the {thing} in the {room} is where you {stop}",
-    "stop at on side": "{stop} {near} the {thing} {on side}|{go} {toward} the {thing} {on side} and {stop}"
+    "stop at on side": "{stop} {near} the {thing} {on side}"
+    "|{go} {toward} the {thing} {on side} and {stop}"
     "|the {thing} is {on side}, {stop} {near} it|~{on side} there is a {thing} to {stop} at",
-    "stop at ahead": "{stop} {near} the {thing} {ahead}|{go} {toward} the {thing} {ahead} and {stop}"
+    "stop at ahead": "{stop} {near} the {thing} {ahead}"
+    "|{go} {toward} the {thing} {ahead} and {stop}"
     "|~{ahead} there is a {thing} to {stop} at",
     "stop inside": "{stop}|{stop} there|{stop} just inside|{stop} just inside the {door}"
     "|{stop} just inside the {room}|{stop} {once} {you are} inside|{stop} in the {door}"
-    "|take a step in and {stop}|{stop} right there|~go no further than that|~one step in is enough, {stop}",
+    "|take a step in and {stop}|{stop} right there|~go no further than that"
+    "|~one step in is enough, {stop}",
     "goal room": "go to the {room}|{enter} the {room}|find the {room}|{stop} in the {room}"
     "|take me to the {room}|come to the {room}|~the {room} is where i want you",
     "goal thing": "go to the {thing} in the {room}|go to the {room} and {stop} {near} the {thing}"
@@ -119,11 +129,17 @@ PATTERNS = {
 # Ways to pick out a door, for `{which}`.
 DOORS = {
     "on side": "{door} {on side}|{door} {on side}|{side} {door}",
-    "ahead": "{door} {ahead}|{door} {ahead}|{door} opposite|{door} across from you|{door} on the far side",
+    "ahead": "{door} {ahead}|{door} {ahead}|{door} opposite|{door} across from you"
+    "|{door} on the far side",
     "behind": "{door} behind you",
     "beside": "{door} {by} the {thing}",
     "nth": "{nth} {door} {on side}",
     "last": "last {door} {on side}",
     "end": "{door} at the end|{door} at the end of the {room}|{door} at the far end|{door} {ahead}",
 }
-ORDINALS = ("first|first|first|next|1st", "second|second|second|2nd", "third|third|3rd", "fourth|4th")
+ORDINALS = (
+    "first|first|first|next|1st",
+    "second|second|second|2nd",
+    "third|third|3rd",
+    "fourth|4th",
+)

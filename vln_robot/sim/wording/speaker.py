@@ -25,7 +25,11 @@ class Style(NamedTuple):
     landmarks: float
 
 
-STYLES = (Style("turns", 1.0, 0.25, 0.1), Style("rooms", 0.7, 1.0, 0.1), Style("landmarks", 0.7, 0.3, 0.9))
+STYLES = (
+    Style("turns", 1.0, 0.25, 0.1),
+    Style("rooms", 0.7, 1.0, 0.1),
+    Style("landmarks", 0.7, 0.3, 0.9),
+)
 
 
 @dataclass(frozen=True)
@@ -81,9 +85,15 @@ class _Speaker:
             return self.write([(WHOLE_ROUTE, goal)])
         clauses = []
         for index, leg in enumerate(route.legs):
-            said = self.leave(leg, first=index == 0) if leg.next_room else self.arrive(leg, route.target)
+            said = (
+                self.leave(leg, first=index == 0)
+                if leg.next_room
+                else self.arrive(leg, route.target)
+            )
             if len(said) > 1 and self.chance(0.2 * self.style.rooms):
-                said[0] = f"{self.say('inside' if index else 'start', room=NAMES[leg.room])}, {said[0]}"
+                said[0] = (
+                    f"{self.say('inside' if index else 'start', room=NAMES[leg.room])}, {said[0]}"
+                )
             clauses += [(index, clause) for clause in said]
         return self.write(clauses)
 
@@ -108,11 +118,19 @@ class _Speaker:
         elif directed:
             where = {"straight": "ahead", "around": "behind"}.get(turn, "on side")
             which = self.fill(DOORS[where], {"side": _side(leg.bearing)})
-        said += [self.say("cross", **facts)] * self.chance(0.1 if first else 0.3 * self.style.rooms + 0.1)
+        said += [self.say("cross", **facts)] * self.chance(
+            0.1 if first else 0.3 * self.style.rooms + 0.1
+        )
         return [*said, *self.passing(leg), self.exit(facts, which, named)]
 
     def corridor_exit(
-        self, leg: Leg, facts: dict[str, str], which: str | None, named: bool, directed: bool, needed: bool
+        self,
+        leg: Leg,
+        facts: dict[str, str],
+        which: str | None,
+        named: bool,
+        directed: bool,
+        needed: bool,
     ) -> list[str]:
         if not leg.side:
             if directed and (which or self.chance(0.5)):
@@ -122,7 +140,9 @@ class _Speaker:
         if not (leg.ordinal and (needed or (directed and not which and self.chance(0.5)))):
             if which:
                 return [self.exit(facts, which + self.fill(" {on side}", facts) * directed, named)]
-            return [self.say("into on side", **facts) if directed else self.exit(facts, None, named)]
+            return [
+                self.say("into on side", **facts) if directed else self.exit(facts, None, named)
+            ]
         said = [self.say("skip", **facts)] * (leg.ordinal == 2 and self.chance(0.15))
         if self.chance(0.35):
             return [*said, self.say("nth turning into" if named else "nth turning", **facts)]
@@ -154,7 +174,9 @@ class _Speaker:
         if not (leg.passes and self.chance(self.style.landmarks)):
             return []
         kind, side = self.rng.choice(leg.passes)
-        return [self.say(self.rng.choice(["pass", "pass on side"]), thing=NAMES[kind], side=_side(side))]
+        return [
+            self.say(self.rng.choice(["pass", "pass on side"]), thing=NAMES[kind], side=_side(side))
+        ]
 
     def room_name(self, room: str) -> str:
         if room in TYPICAL and self.chance(0.05 + 0.3 * self.style.landmarks):
@@ -169,21 +191,27 @@ class _Speaker:
         texts[-1] += self.pick(WORDS["bye"]) * self.chance(0.08) + self.rng.choice([*"......!", ""])
         if self.chance(0.08):
             index = self.rng.randrange(len(texts))
-            texts[index] = re.sub(r"(?<=[a-z]{2})([a-z])([a-z])(?=[a-z]{2})", r"\2\1", texts[index], count=1)
+            texts[index] = re.sub(
+                r"(?<=[a-z]{2})([a-z])([a-z])(?=[a-z]{2})", r"\2\1", texts[index], count=1
+            )
         case = self.rng.random()
         if case < 0.02:
             texts = [text.upper() for text in texts]
         elif case < 0.85:
             for index, text in enumerate(texts):
                 opens = index == 0 or texts[index - 1].endswith(". ")
-                texts[index] = re.sub(r"^.|\. ." if opens else r"\. .", lambda m: m[0].upper(), text)
+                texts[index] = re.sub(
+                    r"^.|\. ." if opens else r"\. .", lambda m: m[0].upper(), text
+                )
         return Wording(tuple(zip((leg for leg, _ in clauses), texts, strict=True)))
 
     def say(self, pattern: str, **facts: str) -> str:
         return self.fill(self.pick(PATTERNS[pattern], held_out_share=1), facts)
 
     def fill(self, table: str, facts: dict[str, str]) -> str:
-        return _SLOT.sub(lambda slot: self.fill(facts.get(slot[1]) or WORDS[slot[1]], facts), self.pick(table))
+        return _SLOT.sub(
+            lambda slot: self.fill(facts.get(slot[1]) or WORDS[slot[1]], facts), self.pick(table)
+        )
 
     def pick(self, table: str, held_out_share: float = 0.5) -> str:
         usual, held_out = _choices(table)

@@ -1,0 +1,9 @@
+"""Starts `sim`, `navigator` and `drive`. List the arguments with --show-args."""
+
+from launch import LaunchDescription
+
+from vln_robot.ros.launching import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe(simulated=True)

@@ -1,0 +1,199 @@
+import math
+from collections import deque
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vln_robot import Action
+from vln_robot.moment import Moment
+from vln_robot.motion.control import Limits, Velocity
+from vln_robot.motion.guard import Footprint, Guard
+from vln_robot.motion.pilot import Pilot, PilotSettings
+from vln_robot.pose import Pose, wrap
+from vln_robot.protocol import Status, Step
+
+
+class Robot:
+    """A pilot on a base that obeys late and inexactly."""
+
+    def __init__(self, tick_s=0.05, lag_ticks=0, gain=(1, 1), veer=0, limits=None, **settings):
+        self.pose, self.time, self.tick_s, self.gain, self.veer = (
+            Pose(3, -2, 3),
+            50.0,
+            tick_s,
+            gain,
+            veer,
+        )
+        self.commands, self.results, self.steps = [Velocity()], [], 0
+        self._queue = deque([Velocity()] * lag_ticks)
+        self.pilot = Pilot(
+            PilotSettings(**settings), limits or Limits(), Guard(Footprint()), self._receive
+        )
+        self.tick()
+
+    @property
+    def now(self):
+        return Moment(self.time, self.time)
+
+    def _receive(self, value):
+        (self.commands if isinstance(value, Velocity) else self.results).append(value)
+
+    def tick(self, count=1, odometry=True):
+        for _ in range(count):
+            self._queue.append(self.commands[-1])
+            forward, turn = np.multiply(self._queue.popleft(), self.gain) * self.tick_s
+            self.pose = self.pose.ahead(forward).turned(turn + self.veer * forward)
+            self.time += self.tick_s
+            if odometry:
+                self.pilot.hear_odometry(self.time, self.pose, self.now)
+            self.pilot.watch(self.now)
+
+    def begin(self, action, run="a"):
+        self.pilot.take_step(Step(run, self.steps, action, self.time), self.now)
+        self.steps += 1
+
+    def do(self, action, run="a"):
+        self.begin(action, run)
+        while len(self.results) < self.steps:
+            self.tick()
+        return self.results[-1]
+
+
+@given(
+    st.lists(st.sampled_from(list(Action)[1:]), min_size=30, max_size=60),
+    st.sampled_from([0.02, 0.05]),
+    st.integers(0, 2),
+    st.tuples(st.floats(0.85, 1.15), st.floats(0.85, 1.15)),
+    st.floats(-0.03, 0.03),
+)
+def test_steps_are_exact_and_errors_do_not_add_up(actions, tick_s, lag_ticks, gain, veer):
+    robot = Robot(tick_s, lag_ticks, gain, veer)
+    ideal = robot.pose
+    for action in actions:
+        assert robot.do(action.name.lower()).outcome == "done"
+        ideal = ideal.after(action)
+        assert math.dist(robot.pose.xy, ideal.xy) < 0.02
+        assert abs(wrap(robot.pose.yaw - ideal.yaw)) < math.radians(2)
+    commands = np.array(robot.commands)
+    assert (np.abs(commands).max(0) <= (0.2, 0.6)).all()
+    assert (np.abs(np.diff(commands, axis=0)).max(0) <= np.array([0.5, 1.5]) * tick_s + 1e-9).all()
+
+
+def lose_odometry(robot):
+    robot.tick(11, odometry=False)
+
+
+def freeze_odometry(robot):
+    stamp = robot.time
+    for _ in range(11):
+        robot.tick(odometry=False)
+        robot.pilot.hear_odometry(stamp, robot.pose, robot.now)
+
+
+def jump(robot):
+    robot.pose = robot.pose.ahead(1)
+    robot.tick()
+
+
+def lose_navigator(robot):
+    robot.pilot.hear_status(Status("running", run="a"), robot.now)
+    robot.tick(11)
+
+
+def lose_laser(robot):
+    robot.pilot.hear_sensor("laser scan", robot.now)
+    robot.tick(21)
+
+
+def press_and_release(robot):
+    robot.pilot.set_estop(True, robot.now)
+    robot.pilot.set_estop(False, robot.now)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (lose_odometry, "no_odometry"),
+        (freeze_odometry, "no_odometry"),
+        (jump, "bad_odometry"),
+        (lose_navigator, "no_navigator"),
+        (lose_laser, "no_obstacle_sensor"),
+        (press_and_release, "estop"),
+        (lambda robot: robot.begin("stop"), "cancelled"),
+        (lambda robot: robot.pilot.hear_status(Status("failed", run="a"), robot.now), "cancelled"),
+    ],
+)
+def test_a_fault_stops_the_robot_and_its_run_never_resumes(fault, reason):
+    robot = Robot()
+    robot.begin("forward")
+    robot.tick(3)
+    assert robot.commands[-1].forward_m_s > 0
+    fault(robot)
+    assert robot.commands[-1] == Velocity()
+    assert (robot.results[-1].outcome, robot.results[-1].reason) == ("aborted", reason)
+    sent = len(robot.commands)
+    robot.tick()
+    robot.begin("forward")
+    robot.tick(3)
+    assert len(robot.commands) == sent
+
+
+def test_an_estop_between_steps_ends_the_run_but_not_the_next():
+    robot = Robot()
+    robot.do("left")
+    press_and_release(robot)
+    assert robot.do("left").reason == "estop"
+    assert robot.do("left", run="b").outcome == "done"
+
+
+def test_old_and_repeated_steps_are_never_carried_out():
+    robot = Robot()
+    robot.do("left")
+    robot.do("left")
+    sent = len(robot.commands)
+    for step in (
+        Step("a", 1, "forward", robot.time),
+        Step("a", 0, "forward", robot.time),
+        Step("a", 2, "forward", robot.time - 2),
+    ):
+        robot.pilot.take_step(step, robot.now)
+        robot.tick(3)
+    assert len(robot.commands) == sent
+    assert robot.results[-1].reason == "old_step"
+
+
+@pytest.mark.parametrize(
+    ("action", "gain", "outcome"),
+    [
+        ("left", (1, -1), "aborted"),
+        ("forward", (-1, 1), "aborted"),
+        ("left", (0, 0), "aborted"),
+        ("forward", (0, 0), "blocked"),
+    ],
+)
+def test_a_base_that_disobeys_is_stopped(action, gain, outcome):
+    robot = Robot(gain=gain)
+    assert robot.do(action).outcome == outcome
+    assert robot.commands[-1] == Velocity()
+    assert robot.time < 52
+
+
+def test_an_obstacle_refuses_a_step_but_allows_a_turn():
+    robot = Robot()
+    robot.pilot.guard.see_scan(np.array([0.4]), np.zeros(1), robot.pose.matrix())
+    assert robot.do("forward").outcome == "blocked"
+    assert not np.any(robot.commands)
+    assert robot.do("left").outcome == "done"
+
+
+def test_the_slowest_limits_still_finish_a_step():
+    robot = Robot(limits=Limits(max_speed_m_s=0.03, max_acceleration_m_s2=0.05))
+    assert robot.do("forward").outcome == "done"
+
+
+def test_a_dry_run_answers_and_sends_no_velocity():
+    robot = Robot(dry_run=True)
+    assert [robot.do(action).outcome for action in ("forward", "left", "forward")] == ["done"] * 3
+    assert len(robot.commands) == 1

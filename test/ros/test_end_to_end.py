@@ -1,0 +1,149 @@
+"""The sim, navigator and drive processes, over real DDS."""
+
+import json
+import math
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image as Picture
+from sensor_msgs.msg import Image
+from std_msgs.msg import Bool
+
+from vln_robot import Action
+from vln_robot.camera.decode import decode_color, decode_depth
+from vln_robot.pose import wrap
+from vln_robot.protocol import Reason
+from vln_robot.ros.messages import seconds
+from vln_robot.sim.generate import split_episode
+
+
+def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navigator, world):
+    rehearsal, frames, successes = rehearse(speed=100, image_size=96), {}, 0
+    for name, decode in (("rgb", decode_color), ("depth", decode_depth)):
+
+        def keep(image, name=name, decode=decode):
+            frames[name, round(seconds(image), 3)] = decode(image)
+
+        rehearsal.client.node.create_subscription(Image, f"{name}/image", keep, 500)
+    for index in range(4):
+        episode = split_episode("val_unseen", index)
+        rehearsal.choose_episode(index)
+        take = rehearsal.run(episode.wordings)
+        world.reset(episode)
+        successes += (
+            take.status.state == "arrived" and world.distance_to_goal(take.end.pose[:2]) < 3
+        )
+        navigator.reset(episode.wordings)
+        ideal, last = episode.start, None
+        for thought, pose, result in zip(
+            take.thoughts, take.poses, [*take.results, None], strict=False
+        ):
+            frame = [frames[name, round(thought.frame_stamp, 3)] for name in ("rgb", "depth")]
+            decision = navigator.step(*frame, blocked=bool(last and last.outcome == "blocked"))
+            assert decision.action == Action[thought.step.action.upper()]
+            np.testing.assert_allclose(decision.probabilities, thought.probabilities, atol=1e-5)
+            assert not last or thought.frame_stamp > last.stamp
+            ideal = (
+                ideal._replace(x=pose.x, y=pose.y) if last and last.outcome == "blocked" else ideal
+            )
+            assert math.dist(pose.xy, ideal.xy) < 0.02
+            assert abs(wrap(pose.yaw - ideal.yaw)) < math.radians(2)
+            ideal, last = ideal.after(decision.action), result
+    assert successes >= 3
+
+
+def set_off(rehearsal, episode):
+    """Starts a run, and returns its statuses once the robot is moving."""
+    statuses = rehearsal.client.follow(episode.wordings)
+    rehearsal.commands.clear()
+    while not (rehearsal.commands and any(rehearsal.commands[-1][1:])):
+        assert next(statuses).state == "running"
+    return statuses
+
+
+def assert_comes_to_rest(rehearsal):
+    """The last command is zero, and none follows."""
+    rehearsal.client.wait(lambda: False, 1.5)
+    count = len(rehearsal.commands)
+    assert not rehearsal.client.wait(lambda: len(rehearsal.commands) > count, 0.5)
+    assert rehearsal.commands[-1][1:] == (0, 0)
+
+
+def test_cancel_estop_and_bad_instructions(rehearse, episode):
+    rehearsal = rehearse()
+    client = rehearsal.client
+    estop = client.node.create_publisher(Bool, "vln/estop", 1)
+    for text in ("", "zzqx vvkw", "left " * 500):
+        assert [status.reason for status in client.follow([text])] == [Reason.BAD_INSTRUCTION]
+    assert not rehearsal.commands
+
+    statuses = set_off(rehearsal, episode)
+    assert client.cancel()
+    assert list(statuses)[-1].state == "cancelled"
+    assert_comes_to_rest(rehearsal)
+
+    statuses = set_off(rehearsal, episode)
+    estop.publish(Bool(data=True))
+    assert list(statuses)[-1].reason == Reason.ESTOP
+    assert list(client.follow(episode.wordings))[-1].reason == Reason.ESTOP
+    estop.publish(Bool(data=False))
+    assert_comes_to_rest(rehearsal)
+    set_off(rehearsal, episode)
+
+
+@pytest.mark.parametrize(
+    ("node", "how", "reason"),
+    [
+        ("navigator", signal.SIGKILL, "no_navigator"),
+        ("drive", signal.SIGINT, "shutdown"),
+        ("drive", signal.SIGTERM, "shutdown"),
+    ],
+)
+def test_a_dying_node_stops_the_robot_in_mid_step(rehearse, episode, tmp_path, node, how, reason):
+    slow = tmp_path / "slow.yaml"
+    slow.write_text("/**: {ros__parameters: {max_turn_rad_s: 0.1, max_speed_m_s: 0.05}}")
+    rehearsal = rehearse(params_file=slow)
+    set_off(rehearsal, episode)
+    rehearsal.processes[node].send_signal(how)
+    assert_comes_to_rest(rehearsal)
+    assert rehearsal._results[-1].reason == reason
+
+
+def test_go_follows_a_run_and_ctrl_c_cancels_it(rehearse, episode):
+    rehearsal = rehearse(speed=100)
+    node = rehearsal.client.node
+    environment = os.environ | {"ROS_DOMAIN_ID": str(node.context.get_domain_id())}
+    go = [sys.executable, "-m", "vln_robot", "go", "--json", "--namespace", node.get_namespace()]
+    words = [*episode.wordings[0].split(), "zorblax", "--also", episode.wordings[1]]
+    done = subprocess.run(
+        [*go, *words], env=environment, capture_output=True, timeout=120, check=True
+    )
+    assert (
+        json.loads(done.stdout).items()
+        >= {"state": "arrived", "unknown_words": ["zorblax"]}.items()
+    )
+    assert subprocess.run([*go, "zzqx"], env=environment, timeout=60).returncode == 2
+    rehearsal.choose_episode(0)
+    with subprocess.Popen([*go, *episode.wordings[:1]], env=environment) as process:
+        assert rehearsal.client.wait(lambda: rehearsal.client._latest.state == "running", 30)
+        process.send_signal(signal.SIGINT)
+    assert_comes_to_rest(rehearsal)
+    assert (process.returncode, rehearsal.client._latest.state) == (1, "cancelled")
+
+
+def test_the_demo(tmp_path):
+    command = [sys.executable, "-m", "vln_robot", "demo", "--json"]
+    result = json.loads(
+        subprocess.run(
+            command, cwd=tmp_path, stdout=subprocess.PIPE, check=True, timeout=300
+        ).stdout
+    )
+    assert result.items() >= {"state": "arrived", "success": True}.items()
+    assert result["ne"] < 3
+    with Picture.open(tmp_path / "demo.gif") as film:
+        assert film.n_frames == result["steps"]
+    assert (tmp_path / "demo-house.png").exists()

@@ -1,0 +1,135 @@
+"""One node at a time, with the test as the robot."""
+
+import time
+
+import msgspec
+import numpy as np
+import pytest
+import yaml
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import Image
+from std_msgs.msg import Bool
+
+from vln_robot import InputError
+from vln_robot.mission import MissionSettings
+from vln_robot.motion.control import Limits
+from vln_robot.motion.guard import Footprint
+from vln_robot.motion.pilot import PilotSettings
+from vln_robot.protocol import Reason, Step, StepResult
+from vln_robot.resources import resource
+from vln_robot.ros.base import BaseSettings
+from vln_robot.ros.drive import DriveSettings
+from vln_robot.ros.messages import header, image_message
+from vln_robot.ros.navigator import NavigatorSettings
+from vln_robot.ros.node import LATCHED
+from vln_robot.ros.plan import plan
+from vln_robot.ros.sim import SimSettings
+
+
+def test_a_missing_model_leaves_the_node_up(alone, tmp_path):
+    process, client = alone("navigator", model=str(tmp_path / "absent"))
+    (status,) = client.follow(["turn left"], 60)
+    assert (status.reason, process.poll()) == (Reason.BAD_MODEL, None)
+    assert "absent" in status.message
+
+
+def test_a_robot_with_a_best_effort_camera_and_its_own_stepping(alone, frame):
+    _, client = alone("navigator", max_steps=3)
+    node, steps, pictures = client.node, [], {"rgb": frame.rgb, "depth": frame.depth}
+    cameras = {
+        name: node.create_publisher(Image, f"{name}/image", qos_profile_sensor_data)
+        for name in pictures
+    }
+    answer = node.json_publisher("vln/step_result")
+
+    def film():
+        for name, camera in cameras.items():
+            camera.publish(image_message(pictures[name], header(time.time(), "camera")))
+
+    def walk(step):
+        steps.append(step.action)
+        answer({"run": step.run, "step": step.step, "outcome": "done", "stamp": time.time()})
+
+    node.every(0.05, film)
+    node.subscribe_json("vln/step", Step, walk)
+    assert (
+        list(client.follow(["Turn right and leave the room."], 60))[-1].reason
+        == Reason.TOO_MANY_STEPS
+    )
+    assert steps[:3] == ["right"] * 3
+
+    pictures["rgb"] = np.zeros((4, 4, 3), np.uint8)
+    client.wait(lambda: False, 0.3)
+    steps.clear()
+    status = list(client.follow(["Turn right."]))[-1]
+    assert status.reason == Reason.BAD_IMAGE
+    assert "4x4" in status.message
+    assert set(steps) <= {"stop"}
+
+
+def test_the_drive_heeds_a_latched_estop_and_stale_odometry(alone):
+    _, client = alone("drive", stamped_cmd_vel=True)
+    node, results, speeds, odometry_on = client.node, [], [], [True]
+    estop = node.create_publisher(Bool, "vln/estop", LATCHED)
+    estop.publish(Bool(data=True))
+    odometry, send = node.create_publisher(Odometry, "odom", 1), node.json_publisher("vln/step")
+    node.every(
+        0.05, lambda: odometry_on and odometry.publish(Odometry(header=header(time.time(), "odom")))
+    )
+    node.subscribe_json("vln/step_result", StepResult, results.append)
+    node.create_subscription(
+        TwistStamped, "cmd_vel", lambda m: speeds.append(m.twist.linear.x), 100
+    )
+    assert client.wait(lambda: node.count_subscribers(node.resolve_topic_name("vln/step")), 60)
+    client.wait(lambda: False, 1)
+    send("not a step")
+    send(Step(1, 0, "forward", time.time()))
+    assert client.wait(lambda: results, 10)
+    assert (results.pop().reason, speeds) == ("estop", [])
+
+    estop.publish(Bool(data=False))
+    client.wait(lambda: False, 0.5)
+    send(Step(2, 0, "forward", time.time()))
+    assert client.wait(lambda: speeds, 10)
+    odometry_on.clear()
+    assert client.wait(lambda: results and speeds[-1] == 0, 10)
+    assert results[0].reason == "no_odometry"
+
+
+def test_an_unsafe_parameter_is_refused_at_start(alone, tmp_path):
+    process, _ = alone("drive", max_speed_m_s=20)
+    assert process.wait(60) == 2
+    assert "max_speed_m_s" in (tmp_path / "node.log").read_text()
+
+
+def test_the_parameter_file_lists_every_default():
+    shapes = (
+        NavigatorSettings,
+        MissionSettings,
+        DriveSettings,
+        BaseSettings,
+        PilotSettings,
+        Limits,
+        Footprint,
+        SimSettings,
+    )
+    defaults = {
+        name: value for shape in shapes for name, value in msgspec.structs.asdict(shape()).items()
+    }
+    assert (
+        yaml.safe_load(resource("config", "nodes.yaml").read_text())["/**"]["ros__parameters"]
+        == defaults
+    )
+
+
+def test_the_plan():
+    navigator, drive = plan(
+        {"camera": "height=0.3", "dry_run": "True", "model": ""}, simulated=False
+    )
+    assert navigator.parameters == {"camera": "height=0.3"}
+    assert drive.parameters == {"camera": "height=0.3", "dry_run": True}
+    assert plan({}, simulated=True)[-1].parameters["cmd_vel_topic"] == "sim/cmd_vel"
+    with pytest.raises(InputError, match="true or false"):
+        plan({"dry_run": "ture"}, simulated=False)

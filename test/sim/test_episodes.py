@@ -1,0 +1,118 @@
+import gzip
+import hashlib
+import json
+import math
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vln_robot.evaluate.rollout import Trip, drive
+from vln_robot.language.vocabulary import tidy, tokenize
+from vln_robot.sim.embedded import EmbeddedWorld
+from vln_robot.sim.episode import read_episodes
+from vln_robot.sim.generate import split_episode, split_route
+from vln_robot.sim.houses.house import GENERATOR_VERSION
+from vln_robot.sim.splits import SPLITS
+from vln_robot.sim.wording.names import NAMES
+from vln_robot.sim.wording.speaker import STYLES, word
+from vln_robot.train.wordings import core_vocabulary
+
+
+@given(st.integers(0, 5000), st.integers(0, 1000))
+def test_an_episode_is_in_range_and_the_oracle_drives_it_clear_of_walls(index, seed):
+    episode, route = split_route("val_unseen", index, seed)
+    assert 5 <= episode.geodesic_m <= 15
+    assert 2 <= len(route.legs) <= 5
+    assert all(leg.cues() for leg in route.legs[:-1])
+    assert len(set(episode.wordings)) == 3
+    world = EmbeddedWorld()
+    world.reset(episode)
+    trip = drive(world, lambda _: world.oracle_action(), Trip([world.pose]))
+    assert trip.actions.endswith("S")
+    assert "f" not in trip.actions
+    assert world.distance_to_goal(world.pose.xy) < 0.75
+    assert np.median(world.scene.ground.clearance(np.array(trip.poses)[:, :2])) > 0.33
+
+
+def test_the_generator_is_frozen():
+    """If this fails on purpose, raise GENERATOR_VERSION: figures and bundles refer to it."""
+    episodes = [split_episode(split, index) for split in SPLITS for index in range(0, 40, 4)]
+    digest = hashlib.sha256(repr([(e.scene, e.goal, e.wordings) for e in episodes]).encode())
+    assert (GENERATOR_VERSION, digest.hexdigest()[:12]) == (1, "3a0dfca5529a")
+
+
+def test_splits_and_seeds_have_houses_of_their_own():
+    def houses(split, seed=0):
+        return {split_episode(split, index, seed).scene for index in range(0, 20, 5)}
+
+    assert houses("val_seen", 3) == houses("train")
+    assert houses("test_wording") == houses("test")
+    apart = [
+        houses("train"),
+        houses("val_unseen"),
+        houses("test"),
+        houses("val_unseen", 1),
+        houses("test", 1),
+    ]
+    assert len(set.union(*apart)) == 20
+
+
+def test_held_out_synonyms_are_never_trained_on():
+    held_out = {
+        name[1:]
+        for names in NAMES.values()
+        for name in names.split("|")
+        if name[0] == "~" and " " not in name
+    }
+    assert not held_out & set(core_vocabulary().words)
+    for split, used in (("train", False), ("test", False), ("test_wording", True)):
+        text = " ".join(
+            text for index in range(20) for text in split_episode(split, index).wordings
+        )
+        assert bool(held_out & set(tokenize(tidy(text)))) == used
+
+
+def test_a_mirrored_route_swaps_left_and_right():
+    for index in range(20):
+        route = split_route("train", index)[1]
+        for leg, mirrored in zip(route.legs, route.mirrored().legs, strict=True):
+            assert (mirrored.bearing, mirrored.side) == (-leg.bearing, -leg.side)
+        texts = [
+            word(each, STYLES[0], Random(index)).text.lower() for each in (route, route.mirrored())
+        ]
+        if abs(route.legs[0].bearing) == pytest.approx(math.pi / 2, abs=0.5):
+            assert ("left" if route.legs[0].bearing > 0 else "right") in texts[0]
+            assert ("right" if route.legs[0].bearing > 0 else "left") in texts[1]
+
+
+def test_episodes_survive_vlnces_format(cli, tmp_path, navigator):
+    path = tmp_path / "test.json.gz"
+    assert cli("episodes", "--episodes", 6, "--output", path)[0] == 0
+    for index, read in enumerate(read_episodes(path)):
+        made = split_episode("val_unseen", index)
+        assert read.start == pytest.approx(made.start)
+        assert (read.scene, read.path, read.wordings) == (made.scene, made.path, made.wordings)
+    records = json.loads(gzip.decompress(path.read_bytes()))["episodes"]
+    assert (len(records), len(records[0]["instruction"]["instruction_tokens"])) == (18, 200)
+    assert cli("episodes", "--output", path)[0] == 2
+
+
+def test_our_axes_are_habitats(shared):
+    """The real oracle's first forward step, after its recorded turns, lands where ours does."""
+    folder = shared / "data/vlnce/val_seen"
+    truth = json.loads(gzip.decompress((folder / "val_seen_gt.json.gz").read_bytes()))
+    records = json.loads(gzip.decompress((folder / "val_seen.json.gz").read_bytes()))["episodes"]
+    first = {
+        str(record["trajectory_id"]): str(record["episode_id"]) for record in reversed(records)
+    }
+    errors = []
+    for episode in read_episodes(folder / "val_seen.json.gz"):
+        pose, recorded = episode.start, truth[first[episode.id]]
+        for action in recorded["actions"][: recorded["actions"].index(1) + 1]:
+            pose = pose.after(action)
+        x, _, z = recorded["locations"][1]
+        errors.append(math.dist(pose.xy, (-z, -x)))
+    assert np.quantile(errors, 0.8) < 1e-3

@@ -1,0 +1,236 @@
+"""A run as the `navigator` node conducts it: decide, wait for the step, wait for a new frame."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from vln_robot.action import MAX_STEPS, Action
+from vln_robot.errors import VlnError
+from vln_robot.moment import Moment
+from vln_robot.navigator import Navigator
+from vln_robot.pose import Pose
+from vln_robot.protocol import (
+    STEP_NAMES,
+    Reason,
+    State,
+    Status,
+    Step,
+    StepResult,
+    Thought,
+    parse_wordings,
+)
+from vln_robot.settings import Record, Seconds
+
+MOST_TURNS = 72  # in a row: three times round
+MOST_BLOCKED = 20  # with no forward step between them
+MOST_AHEAD_S = 0.5  # a frame from further in the future shows that the clocks disagree
+
+
+class MissionSettings(Record, frozen=True, kw_only=True):
+    max_steps: Annotated[int, msgspec.Meta(ge=1, le=100_000)] = MAX_STEPS
+    camera_timeout_s: Seconds = 1.0
+    frame_wait_s: Seconds = 5.0
+    step_timeout_s: Seconds = 20.0
+
+
+class Mission:
+    """`send` gets each `Status`, `Step` and `Thought` as it comes about."""
+
+    def __init__(
+        self,
+        load: Callable[[], Navigator],
+        settings: MissionSettings,
+        send: Callable[[Status | Step | Thought], None],
+    ) -> None:
+        self.settings, self._load, self._send = settings, load, send
+        self.navigator: Navigator | None = None
+        self.status = Status()
+        self.estopped = False
+        self._pending: Step | None = None  # may belong to a run that has ended
+        self._settled_at = 0.0
+        self._prepare()
+        send(self.status)
+
+    @property
+    def running(self) -> bool:
+        return self.status.state == "running"
+
+    def start(self, text: str, now: Moment) -> None:
+        """Even an unusable instruction ends the run before it: the user wanted something else."""
+        self.end("cancelled", Reason.REPLACED, "a new instruction came", now)
+        self.status = Status(run=uuid.uuid4().hex[:12])
+        if self.estopped:
+            self._fail_to_start(
+                Reason.ESTOP, "the e-stop is on: publish false on vln/estop to release it"
+            )
+        elif navigator := self._prepare():
+            try:
+                navigator.reset(parse_wordings(text))
+            except VlnError as error:
+                self._fail_to_start(Reason.BAD_INSTRUCTION, str(error))
+            else:
+                assert navigator.instruction
+                unknown = tuple(navigator.instruction.unknown_words)
+                self.status = replace(self.status, state="running", unknown_words=unknown)
+                self._settled_at, self._waiting_since = now.stamp, now
+                self._heard: dict[str, tuple[Moment, float]] = {}
+                self._turns = self._blocked = 0
+                self._was_blocked = False
+        self._send(self.status)
+
+    def end(self, state: State, reason: Reason, message: str, now: Moment) -> None:
+        if self.running:
+            self._send(Step(self.status.run, self.status.step, "stop", now.stamp))
+            self.status = replace(self.status, state=state, reason=reason, message=message)
+            self._send(self.status)
+
+    def set_estop(self, on: bool, now: Moment) -> None:
+        self.estopped = on
+        if on:
+            self.end("failed", Reason.ESTOP, "the e-stop was pressed", now)
+
+    def hear(self, stream: str, stamp: float, now: Moment) -> None:
+        """Notes that an image came. One that repeats its stamp is a frozen camera's."""
+        if self.running and (stream not in self._heard or self._heard[stream][1] != stamp):
+            self._heard[stream] = now, stamp
+
+    def wants(self, stamp: float, now: Moment) -> bool:
+        """Whether an image with this stamp can be decided on."""
+        return (
+            self.running
+            and not self._pending
+            and self._settled_at < stamp < now.stamp + MOST_AHEAD_S
+        )
+
+    def decide(
+        self,
+        rgb: np.ndarray,
+        depth: np.ndarray,
+        pose: Pose | None,
+        stamp: float,
+        now: Callable[[], Moment],
+    ) -> None:
+        """Raises `InputError` for an unusable frame. The step is stamped once it is computed."""
+        assert self.navigator
+        decision = self.navigator.step(rgb, depth, pose, blocked=self._was_blocked)
+        self._waiting_since = now()
+        action = decision.action
+        step = Step(
+            self.status.run, self.status.step, STEP_NAMES[action], self._waiting_since.stamp
+        )
+        attention = [weights.tolist() for weights in decision.attention]
+        self._send(
+            Thought(step, stamp, decision.probabilities.tolist(), decision.progress, attention)
+        )
+        self._send(step)
+        self.status = replace(
+            self.status, step=step.step + 1, progress=min(1.0, max(0.0, decision.progress))
+        )
+        if action == Action.STOP:
+            self.status = replace(
+                self.status, state="arrived", message="the navigator chose to stop"
+            )
+        else:
+            self._pending = step
+            self._heard = {
+                name: (self._waiting_since, last) for name, (_, last) in self._heard.items()
+            }
+        self._send(self.status)
+
+    def finish_step(self, result: StepResult, now: Moment) -> None:
+        step = self._pending
+        if not step or (result.run, result.step) != (step.run, step.step):
+            return
+        self._pending, self._waiting_since = None, now
+        self._settled_at = max(self._settled_at, step.stamp, result.stamp or now.stamp)
+        if step.run != self.status.run:
+            return
+        self._was_blocked = result.outcome == "blocked"
+        if self._was_blocked:
+            self._blocked += 1
+        elif step.action == "forward":
+            self._turns = self._blocked = 0
+        else:
+            self._turns += 1
+        if result.outcome == "aborted":
+            reason = next((r for r in Reason if r and r == result.reason), Reason.STEP_ABORTED)
+            self.end("failed", reason, result.message or "the robot gave up the step", now)
+        elif self._blocked >= MOST_BLOCKED:
+            self.end(
+                "failed",
+                Reason.BLOCKED,
+                "the way stayed blocked: clear it, or check the camera's mount",
+                now,
+            )
+        elif self._turns >= MOST_TURNS:
+            self.end("failed", Reason.SPINNING, "the navigator kept turning: try other words", now)
+        elif self.status.step >= self.settings.max_steps:
+            self.end(
+                "failed", Reason.TOO_MANY_STEPS, f"no arrival in {self.status.step} steps", now
+            )
+
+    def watch(self, now: Moment, *, drive_listens: bool) -> None:
+        """Call this often: it ends a run whose inputs have failed, or else sends a heartbeat."""
+        if not self.running:
+            return
+        waited = now.since(self._waiting_since)
+        if (
+            self._pending
+            and self._pending.run != self.status.run
+            and waited > self.settings.frame_wait_s
+        ):
+            self._pending, self._waiting_since, self._settled_at = None, now, now.stamp
+        elif fault := self._fault(now, waited, drive_listens):
+            self._pending = None
+            self.end("failed", *fault, now)
+        else:
+            self._send(self.status)
+
+    def _fault(self, now: Moment, waited: float, drive_listens: bool) -> tuple[Reason, str] | None:
+        settings = self.settings
+        for stream, (heard_at, _) in self._heard.items():
+            if now.since(heard_at) > settings.camera_timeout_s:
+                return (
+                    Reason.NO_CAMERA,
+                    f"the {stream} images stopped: check the camera's driver and cable",
+                )
+        if self._pending:
+            late = waited > settings.step_timeout_s
+            return (
+                (Reason.NO_DRIVE, "no answer came on vln/step_result: is `drive` running?")
+                if late
+                else None
+            )
+        if waited <= settings.frame_wait_s:
+            return None
+        if missing := [stream for stream in ("colour", "depth") if stream not in self._heard]:
+            return (
+                Reason.NO_CAMERA,
+                f"no {' or '.join(missing)} image came: "
+                "check the topics, and that depth is turned on",
+            )
+        if not drive_listens:
+            return Reason.NO_DRIVE, "nothing listens to vln/step: start `drive`"
+        skew = max((stamp - at.stamp for at, stamp in self._heard.values()), key=abs)
+        return (
+            Reason.CLOCK_SKEW,
+            f"images are stamped {skew:+.1f} s from this node's clock: "
+            "synchronise the clocks, and check use_sim_time",
+        )
+
+    def _prepare(self) -> Navigator | None:
+        """Loads the model unless it is loaded, so that a mended bundle needs no restart."""
+        try:
+            self.navigator = self.navigator or self._load()
+        except VlnError as error:
+            self._fail_to_start(Reason.BAD_MODEL, str(error))
+        return self.navigator
+
+    def _fail_to_start(self, reason: Reason, message: str) -> None:
+        self.status = replace(self.status, state="failed", reason=reason, message=message)

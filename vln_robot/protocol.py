@@ -1,0 +1,108 @@
+"""The JSON that goes between the nodes, and every reason for which a run can end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Literal, get_args
+
+import msgspec
+
+from vln_robot.errors import InputError
+
+RunId = str | int
+StepName = Literal["stop", "forward", "left", "right"]
+STEP_NAMES: tuple[StepName, ...] = get_args(StepName)  # in the order of `Action`
+State = Literal["idle", "running", "arrived", "cancelled", "failed"]
+
+
+class Reason(str, Enum):
+    NONE = ""
+    CANCELLED = "cancelled"
+    REPLACED = "replaced"
+    SHUTDOWN = "shutdown"
+    ESTOP = "estop"
+    BAD_INSTRUCTION = "bad_instruction"
+    BAD_MODEL = "bad_model"
+    BAD_IMAGE = "bad_image"
+    NO_CAMERA = "no_camera"
+    CLOCK_SKEW = "clock_skew"
+    NO_DRIVE = "no_drive"
+    NO_NAVIGATOR = "no_navigator"
+    NO_ODOMETRY = "no_odometry"
+    BAD_ODOMETRY = "bad_odometry"
+    NO_OBSTACLE_SENSOR = "no_obstacle_sensor"
+    OLD_STEP = "old_step"
+    STEP_ABORTED = "step_aborted"
+    BLOCKED = "blocked"
+    SPINNING = "spinning"
+    TOO_MANY_STEPS = "too_many_steps"
+
+
+class Step(msgspec.Struct, frozen=True):
+    """`vln/step`. Stamps are seconds on the ROS clock."""
+
+    run: RunId
+    step: int
+    action: StepName
+    stamp: float
+
+
+class StepResult(msgspec.Struct, frozen=True):
+    """`vln/step_result`"""
+
+    run: RunId
+    step: int
+    outcome: Literal["done", "blocked", "aborted"]
+    stamp: float = 0.0  # when the robot had come to rest; 0 for now
+    reason: str = ""
+    message: str = ""
+
+
+class Status(msgspec.Struct, frozen=True):
+    """`vln/status`"""
+
+    state: State = "idle"
+    reason: Reason = Reason.NONE
+    message: str = ""
+    run: RunId = ""
+    step: int = 0  # how many have been decided
+    progress: float = 0.0
+    unknown_words: tuple[str, ...] = ()
+
+
+class Thought(msgspec.Struct, frozen=True):
+    """`vln/decision`: what lay behind a step."""
+
+    step: Step
+    frame_stamp: float
+    probabilities: list[float]
+    progress: float
+    attention: list[list[float]]
+
+
+class Truth(msgspec.Struct, frozen=True):
+    """`sim/truth`: where the simulated robot really was for a frame. No navigator reads it."""
+
+    stamp: float
+    episode: int
+    pose: tuple[float, float, float]
+    contacts: int  # ticks in which it pushed against something
+
+
+def parse_wordings(text: str) -> list[str]:
+    """`vln/instruction`: plain text is one wording, and a JSON array is several."""
+    text = text.lstrip("\ufeff").strip()
+    if not (text.startswith("[") and (text.endswith("]") or '"' in text)):
+        return [text]
+    try:
+        return msgspec.json.decode(text, type=list[str])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"an instruction in brackets must be a JSON array of texts: {error}"
+        ) from error
+
+
+def format_wordings(wordings: Sequence[str]) -> str:
+    plain = len(wordings) == 1 and "[" not in wordings[0]
+    return wordings[0] if plain else msgspec.json.encode(wordings).decode()

@@ -1,0 +1,108 @@
+"""What every node shares: parameters, time, JSON topics, and a clean exit."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import Bool, String
+
+from vln_robot.errors import InputError
+from vln_robot.moment import Moment
+from vln_robot.settings import Record
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Record)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+FLUSH_S = 0.2  # for the last messages to leave before the process does
+
+
+class VlnNode(Node):
+    def settings(self, shape: type[R]) -> R:
+        """Declares each field as a read-only parameter, and checks what was given."""
+        fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
+        values = {
+            field.name: self.declare_parameter(field.name, field.default, fixed).value
+            for field in msgspec.structs.fields(shape)
+        }
+        try:
+            return msgspec.convert(values, shape, strict=False)
+        except msgspec.ValidationError as error:
+            raise InputError(f"a parameter of {self.get_name()} is unusable: {error}") from error
+
+    def now(self) -> Moment:
+        clock: Any = self.get_clock()
+        return Moment(clock.now().nanoseconds / 1e9, time.monotonic(), clock.ros_time_is_active)
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+        """A timer on the steady clock, which runs whatever the ROS clock does."""
+        self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def json_publisher(self, topic: str, qos: QoSProfile | int = 10) -> Callable[[object], None]:
+        publisher = self.create_publisher(String, topic, qos)
+        return lambda value: publisher.publish(String(data=msgspec.json.encode(value).decode()))
+
+    def subscribe_json(
+        self, topic: str, shape: type[T], callback: Callable[[T], None], qos: QoSProfile | int = 10
+    ) -> None:
+        def receive(message: String) -> None:
+            try:
+                value = msgspec.json.decode(message.data, type=shape)
+            except (msgspec.DecodeError, RecursionError) as error:
+                self.get_logger().error(
+                    f"ignored a message on {topic}: {error}", throttle_duration_sec=1
+                )
+            else:
+                callback(value)
+
+        self.create_subscription(String, topic, receive, qos)
+
+    def subscribe_estop(self, callback: Callable[[bool, Moment], None]) -> None:
+        """No one QoS hears both a latched stop from before we started and a best-effort one."""
+
+        def receive(stop: Bool) -> None:
+            callback(stop.data, self.now())
+
+        for qos in (LATCHED, qos_profile_sensor_data):
+            self.create_subscription(Bool, "vln/estop", receive, qos)
+
+    def spin_some(self, executor: SingleThreadedExecutor) -> None:
+        executor.spin_once(timeout_sec=0.1)
+
+    def close(self) -> None:
+        """Called once before the node goes, however it ends, while it can still publish."""
+
+
+def run_node(make: Callable[[], VlnNode]) -> int:
+    """Spins until a signal. rclpy's own handler would end the context before `close` runs."""
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: signals.append(received))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make()
+    except InputError as error:
+        print(f"vln-robot: {error}", file=sys.stderr)
+        return 2
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not signals:
+            node.spin_some(executor)
+    finally:
+        node.close()
+        time.sleep(FLUSH_S)
+        node.destroy_node()
+        rclpy.shutdown()
+    return 0

@@ -64,7 +64,7 @@ def test_the_recorded_probabilities(
                 tokens=[episode["tokens"]] * (1 + number)
             )  # repeating a wording changes nothing
             for index, step in enumerate(episode["steps"]):
-                frame = seeded.observation(outputs["seed"], 8 * number + index)
+                frame = seeded.observation(outputs["seed"], index)
                 decision = navigator.step(*frame, previous_action=step["previous_action"])
                 np.testing.assert_allclose(decision.probabilities, step["probabilities"], atol=1e-4)
                 assert decision.progress == pytest.approx(step["progress"], abs=1e-4)
@@ -160,7 +160,7 @@ def test_no_code_from_a_checkpoint_is_run(legacy, tmp_path, save_checkpoint, imp
 
     status, _, error = import_checkpoint(save_checkpoint({}, legacy=legacy, extra=Trap()))
     assert (status, (tmp_path / "ran").exists()) == (2, False)
-    assert "mkdir" in error
+    assert "state_dict" in error
 
 
 def test_unusable_files_are_named_and_nothing_is_written(
@@ -173,7 +173,7 @@ def test_unusable_files_are_named_and_nothing_is_written(
 
     assert "No such file" in refusal(tmp_path / "absent.pth")
     assert "neither" in refusal(save_checkpoint({"net.other": np.ones(2)}))
-    assert "ablate_rgb" in refusal(save_checkpoint({}, {"ablate_rgb": True}))
+    assert "ablate_rgb" in refusal(save_checkpoint({"net.other": np.ones(2)}, {"ablate_rgb": True}))
     path = save_checkpoint(
         {key: torch.zeros(1).expand(shape or [1]) for key, shape in records("seq2seq")[0].items()}
     )

@@ -18,6 +18,7 @@
     device: auto                      # cuda fails without a GPU; auto says what it chose
     precision: auto
     threads: 2
+    adaptation: auto                  # re-renders frames unless the camera is the model's own
     max_steps: 500                    # then the run fails
     camera_timeout_s: 1.0             # a stream that pauses for longer ends the run
     frame_wait_s: 5.0                 # for a frame taken after the last step

@@ -12,13 +12,14 @@ import numpy as np
 from vln_robot.action import Action
 from vln_robot.camera import Camera
 from vln_robot.camera.frames import checked_frame, checked_pose
-from vln_robot.camera.resize import resize_color, resize_depth
 from vln_robot.errors import InputError, VlnError
 from vln_robot.language.instruction import Instruction, pad
 from vln_robot.language.vocabulary import PAD
+from vln_robot.pose import Pose
 from vln_robot.runtime.architecture import WORDING_SLOTS
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.session import OnnxSession, Session
+from vln_robot.sight import ADAPTATIONS, Sight
 
 MAX_THREADS = 256
 
@@ -34,13 +35,20 @@ class Decision:
 class Navigator:
     """Follows one route at a time: `reset` with its words, then `step` with each new frame."""
 
-    def __init__(self, bundle: Bundle, session: Session, camera: Camera | None = None) -> None:
+    def __init__(
+        self,
+        bundle: Bundle,
+        session: Session,
+        camera: Camera | None = None,
+        adaptation: str = "auto",
+    ) -> None:
         self.bundle = bundle
         self.vocabulary = bundle.vocabulary
         self.camera = camera or bundle.camera
         self.device = session.device
         self.instruction: Instruction | None = None
         self._session = session
+        self._sight = Sight(bundle, adaptation)
         self._config = bundle.manifest.architecture
         self._encoded: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -52,11 +60,13 @@ class Navigator:
         device: str = "auto",
         precision: str = "auto",
         threads: int = 2,
+        adaptation: str = "auto",
         backend: str = "onnx",
     ) -> Navigator:
         """`model` is `default` or a bundle's folder; `backend` is `onnx` or `torch`."""
         _require("device", device, ("auto", "cpu", "cuda"))
         _require("precision", precision, ("auto", "fp32"))
+        _require("adaptation", adaptation, ADAPTATIONS)
         _require("backend", backend, ("onnx", "torch"))
         if not 1 <= threads <= MAX_THREADS:
             raise InputError(f"threads is {threads}: expected 1 to {MAX_THREADS}")
@@ -64,8 +74,8 @@ class Navigator:
         if backend == "torch":
             from vln_robot.networks.model import TorchSession
 
-            return cls(bundle, TorchSession(bundle, device, threads), camera)
-        return cls(bundle, OnnxSession(bundle, device, threads), camera)
+            return cls(bundle, TorchSession(bundle, device, threads), camera, adaptation)
+        return cls(bundle, OnnxSession(bundle, device, threads), camera, adaptation)
 
     def reset(
         self,
@@ -92,6 +102,8 @@ class Navigator:
         self._text = (self._session.run("text", ids)[0], ids != PAD)
         self._state = np.zeros((self._config.state_rows, 1, self._config.state_size), np.float32)
         self._last: Action | None = None
+        self._reckoned = Pose(0, 0, 0)
+        self._sight.reset()
         self.instruction = parsed
 
     def step(
@@ -105,22 +117,30 @@ class Navigator:
     ) -> Decision:
         """Decides the next step from an H×W×3 uint8 image and an H×W depth image in metres.
 
-        `previous_action` is what was really done, where that wasn't the last decision; `blocked`
-        says that something was in its way. After an error the run is as it was.
+        `pose` is the odometry at the frame: (x, y, yaw), or the base's 4×4 transform. Without it,
+        steps are taken to be exact. `previous_action` is what was really done, where that wasn't
+        the last decision; `blocked` says that something was in its way. After an error the run is
+        as it was.
         """
         if self.instruction is None:
             raise VlnError("there is no instruction to follow: call `reset` first")
         rgb, depth = checked_frame(rgb, depth, self.camera)
-        checked_pose(pose)
+        measured = None if pose is None else checked_pose(pose)
         if previous_action is not None:
             _require("previous_action", previous_action, tuple(map(int, Action)))
         previous = self._last if previous_action is None else Action(previous_action)
+        if measured is not None:
+            self._reckoned = Pose.of_matrix(measured)
+        elif previous is not None and not blocked:
+            self._reckoned = self._reckoned.after(previous)
+        base_to_world = self._reckoned.matrix() if measured is None else measured
+        rgb, depth = self._sight.images(rgb, depth, self.camera, base_to_world)
         if blocked and self.bundle.manifest.feels_bumps:
             previous = Action.STOP
         logits, progress, attention, self._state = self._session.run(
             "policy",
-            self._encode("rgb", resize_color(rgb, self._config.rgb.image_size)),
-            self._encode("depth", resize_depth(depth, self._config.depth.image_size)),
+            self._encode("rgb", rgb),
+            self._encode("depth", depth),
             np.array([[0 if previous is None else previous + 1]], np.int64),
             *self._text,
             self._state,

@@ -21,6 +21,11 @@ class Pose(NamedTuple):
     y: float
     yaw: float
 
+    @classmethod
+    def of_matrix(cls, base_to_world: np.ndarray) -> Pose:
+        (cos, _, _, x), (sin, _, _, y) = base_to_world[:2].tolist()
+        return cls(x, y, math.atan2(sin, cos))
+
     @property
     def xy(self) -> tuple[float, float]:
         return self.x, self.y

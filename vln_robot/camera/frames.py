@@ -8,6 +8,7 @@ import numpy as np
 
 from vln_robot.camera.model import MAX_IMAGE_SIDE, Camera
 from vln_robot.errors import InputError
+from vln_robot.pose import Pose
 
 MIN_IMAGE_SIDE = 16
 
@@ -43,6 +44,16 @@ def checked_frame(
     return rgb, depth.astype(np.float32, copy=False)
 
 
-def checked_pose(pose: Sequence[float] | np.ndarray | None) -> None:
-    if pose is not None and (np.shape(pose) not in ((3,), (4, 4)) or not np.isfinite(pose).all()):
-        raise InputError(f"the pose is {pose!r}: expected finite (x, y, yaw) or a 4×4 transform")
+def checked_pose(pose: Sequence[float] | np.ndarray) -> np.ndarray:
+    """(x, y, yaw) or a transform, as a 4×4 transform."""
+    flat = np.shape(pose) == (3,) and np.isfinite(pose).all()
+    return checked_transform(Pose(*pose).matrix() if flat else np.asarray(pose))
+
+
+def checked_transform(pose: np.ndarray) -> np.ndarray:
+    """A float64 copy."""
+    pose = np.array(pose, np.float64)
+    rigid = pose.shape == (4, 4) and np.isfinite(pose).all() and abs(np.linalg.det(pose) - 1) < 0.01
+    if not rigid:
+        raise InputError(f"the pose is {pose.tolist()}: expected a finite, rigid transform")
+    return pose

@@ -49,6 +49,10 @@ class Intrinsics:
     def hfov_deg(self) -> float:
         return math.degrees(2 * math.atan(self.width / 2 / self.fx))
 
+    @property
+    def pinhole(self) -> tuple[float, float, float, float]:
+        return float(self.fx), float(self.fy), float(self.cx), float(self.cy)
+
     def resized(self, width: int, height: int) -> Intrinsics:
         """The same field of view in another number of pixels."""
         x, y = width / self.width, height / self.height

@@ -1,21 +1,21 @@
-"""Images at the size that an encoder takes."""
+"""Images at another size, given as width and height."""
 
 import cv2
 import numpy as np
 
 
-def resize_color(rgb: np.ndarray, side: int) -> np.ndarray:
+def resize_color(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Averages over each new pixel's area. Halving first is several times faster than not."""
-    while min(rgb.shape[:2]) >= 2 * side:
+    while rgb.shape[1] >= 2 * size[0] and rgb.shape[0] >= 2 * size[1]:
         half = (rgb.shape[1] // 2, rgb.shape[0] // 2)
         rgb = cv2.resize(rgb, half, interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA)
+    return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
 
 
-def resize_depth(depth: np.ndarray, side: int) -> np.ndarray:
+def resize_depth(depth: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Picks readings, since an average across an edge or a hole is a surface that isn't there.
 
     No reading (NaN, infinity or less than zero) becomes 0.
     """
-    small = cv2.resize(depth, (side, side), interpolation=cv2.INTER_NEAREST_EXACT)
+    small = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
     return np.where(np.isfinite(small) & (small > 0), small, 0).astype(np.float32)

@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     settings = {"speed": 100, "image_size": IMAGE_SIZE}
     settings |= {
         name: getattr(args, name)
-        for name in ("seed", "model", "camera", "device", "precision", "threads")
+        for name in ("seed", "model", "camera", "device", "precision", "adaptation", "threads")
     }
     with Rehearsal({name: str(value) for name, value in settings.items()}) as rehearsal:
         take = rehearsal.run([text], Progress(args).show)

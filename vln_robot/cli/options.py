@@ -39,6 +39,9 @@ def add_navigator(parser: argparse.ArgumentParser, threads: int) -> None:
         help="a YAML file, or height=0.2,hfov=60,pitch=10 (default: the model's)",
     )
     parser.add_argument("--precision", default="auto", choices=("auto", "fp32"))
+    parser.add_argument(
+        "--adaptation", default="auto", choices=("auto", "reproject", "none"), help="to the camera"
+    )
     add_compute(parser, threads)
 
 

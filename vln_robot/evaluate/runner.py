@@ -40,6 +40,7 @@ class Evaluation:
     camera: Camera | None = None
     device: str = "auto"
     precision: str = "auto"
+    adaptation: str = "auto"
 
 
 class Examiner:
@@ -61,7 +62,12 @@ class Examiner:
     def navigator(self) -> Navigator:
         settings = self.settings
         return Navigator.load(
-            settings.model, settings.camera, settings.device, settings.precision, threads=1
+            settings.model,
+            settings.camera,
+            settings.device,
+            settings.precision,
+            1,
+            settings.adaptation,
         )
 
     def episode(self, index: int) -> Episode:

@@ -34,6 +34,7 @@ class NavigatorSettings(DepthTopics, frozen=True, kw_only=True):
     device: str = "auto"
     precision: str = "auto"
     threads: int = 2
+    adaptation: str = "auto"
 
 
 class NavigatorNode(VlnNode):
@@ -74,7 +75,12 @@ class NavigatorNode(VlnNode):
     def _load(self) -> Navigator:
         settings, log = self._settings, self.get_logger()
         navigator = Navigator.load(
-            settings.model, self._camera, settings.device, settings.precision, settings.threads
+            settings.model,
+            self._camera,
+            settings.device,
+            settings.precision,
+            settings.threads,
+            settings.adaptation,
         )
         log.info(
             f"the model {settings.model} runs on the "

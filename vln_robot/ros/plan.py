@@ -16,6 +16,7 @@ ARGUMENTS = {
     "model": (str, "navigator", "a shipped model's name, or a bundle's folder"),
     "device": (str, "navigator", "auto, cpu or cuda"),
     "precision": (str, "navigator", "auto or fp32"),
+    "adaptation": (str, "navigator", "to the camera: auto, reproject or none"),
     "threads": (int, "navigator", "CPU cores for the encoders"),
     "use_sim_time": (bool, "navigator drive", "follow /clock"),
     "dry_run": (bool, "drive", "decide, but never move"),

@@ -24,7 +24,7 @@ def render(
     mesh: Mesh, textures: Textures, lens: Intrinsics, camera_to_world: np.ndarray
 ) -> Picture:
     pose = np.ascontiguousarray(camera_to_world, np.float64)
-    pinhole = (float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy))
+    pinhole = lens.pinhole
     inverse_depth, triangle = _rasterise(
         mesh.corners, mesh.part_starts, mesh.part_bounds, pose, pinhole, lens.width, lens.height
     )

@@ -108,10 +108,10 @@ def _sample(scene: Scene, config: Architecture, rng: np.random.Generator) -> lis
         pose.matrix() @ camera.camera_to_base,
     )
     picture = scene.render(lens, camera_to_world)
-    rgb, depth = picture.rgb, resize_depth(picture.depth, config.depth.image_size)
+    rgb, depth = picture.rgb, resize_depth(picture.depth, (config.depth.image_size,) * 2)
     if rng.random() < 0.25:  # as smooth as a large frame is once it has been scaled down
         large = scene.render(camera.color_intrinsics(2 * side, 2 * side), camera_to_world)
-        rgb = resize_color(large.rgb, side)
+        rgb = resize_color(large.rgb, (side, side))
     if rng.random() < 0.3:
         noise = SensorNoise(
             color_sigma=rng.uniform(0, 6),

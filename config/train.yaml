@@ -28,18 +28,19 @@ perception:                  # the encoders learn the simulator's labels first, 
 
 words:
   model: sentence-transformers/all-mpnet-base-v2   # gives the word vectors; "" for random ones
+  widen: true                # to words that training never used
   wordnet: /usr/share/wordnet   # Debian's wordnet-base, for rare synonyms; "" to do without
   noise: 0.3                 # the most of a wording's minor words that training spoils
 
 imitation:                   # the oracle drives
   episodes: 10000
-  steps: 6000
+  steps: 4000
   slips: 0.03                # how often it starts a few wrong steps, so that recovery is learnt
 
 dagger:                      # the navigator and the oracle share the driving; all data is kept
-  rounds: 6
-  episodes: 2000             # in each round, on new routes in new houses
-  steps: 2500                # in each round
+  rounds: 4
+  episodes: 1000             # in each round, on new routes in new houses
+  steps: 1250                # in each round
 
 loss:
   inflection: 2.0            # the weight of a step at which the oracle's action changes

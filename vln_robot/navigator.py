@@ -22,6 +22,7 @@ from vln_robot.runtime.session import OnnxSession, Session
 from vln_robot.sight import ADAPTATIONS, Sight
 
 MAX_THREADS = 256
+REMEMBERED_IMAGES = 50  # colour and depth of a whole turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Navigator:
         self._session = session
         self._sight = Sight(bundle, adaptation)
         self._config = bundle.manifest.architecture
-        self._encoded: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self._encoded: dict[tuple[str, bytes], np.ndarray] = {}
 
     @classmethod
     def load(
@@ -77,6 +78,14 @@ class Navigator:
             return cls(bundle, TorchSession(bundle, device, threads), camera, adaptation)
         return cls(bundle, OnnxSession(bundle, device, threads), camera, adaptation)
 
+    def warm_up(self) -> None:
+        """Does now, instead of in the first step, what is compiled or set up on first use."""
+        blank = np.zeros((48, 64, 3), np.uint8), np.ones((48, 64), np.float32)
+        images = self._sight.images(*blank, self.bundle.camera, np.eye(4))
+        for graph, image in zip(("rgb", "depth"), images, strict=True):
+            self._encode(graph, image)
+        self._sight.reset()
+
     def reset(
         self,
         instruction: str | Sequence[str] | None = None,
@@ -102,7 +111,7 @@ class Navigator:
         self._text = (self._session.run("text", ids)[0], ids != PAD)
         self._state = np.zeros((self._config.state_rows, 1, self._config.state_size), np.float32)
         self._last: Action | None = None
-        self._reckoned = Pose(0, 0, 0)
+        self._reckoned, self._located = Pose(0, 0, 0), False
         self._sight.reset()
         self.instruction = parsed
 
@@ -130,7 +139,9 @@ class Navigator:
             _require("previous_action", previous_action, tuple(map(int, Action)))
         previous = self._last if previous_action is None else Action(previous_action)
         if measured is not None:
-            self._reckoned = Pose.of_matrix(measured)
+            if not self._located:  # frames so far were placed in a frame of our own
+                self._sight.reset()
+            self._reckoned, self._located = Pose.of_matrix(measured), True
         elif previous is not None and not blocked:
             self._reckoned = self._reckoned.after(previous)
         base_to_world = self._reckoned.matrix() if measured is None else measured
@@ -153,10 +164,13 @@ class Navigator:
         return Decision(self._last, odds / odds.sum(), progress.item(), weights)
 
     def _encode(self, graph: str, image: np.ndarray) -> np.ndarray:
-        """(1, 1, cells, C). A blocked step in a simulator leaves the very same picture."""
-        if graph not in self._encoded or not np.array_equal(self._encoded[graph][0], image):
-            self._encoded[graph] = image, self._session.run(graph, image[None])[0][None]
-        return self._encoded[graph][1]
+        """(1, 1, cells, C). In a simulator, a stuck or spinning robot sees pictures again."""
+        key = graph, image.tobytes()
+        if key not in self._encoded:
+            self._encoded[key] = self._session.run(graph, image[None])[0][None]
+            if len(self._encoded) > REMEMBERED_IMAGES:
+                del self._encoded[next(iter(self._encoded))]
+        return self._encoded[key]
 
 
 def _require(name: str, value: object, choices: Sequence[object]) -> None:

@@ -122,6 +122,14 @@ def test_noise_holes_and_range_limits():
     )
 
 
+def test_odometry_starts_at_zero_and_drifts():
+    world = in_a_hall(Pose(2, 3, 0.5))
+    world.noise = SensorNoise(drift=0.02)
+    for action in [Action.FORWARD] * 4 + [Action.LEFT] * 6:
+        world.step(action)
+    assert world.odometry == pytest.approx((1.02, 0, 1.02 * math.pi / 2))
+
+
 def test_the_geodesic_goes_round_what_is_in_the_way():
     world = in_a_hall(Pose(1, 3, 0))
     assert world.scene.ground.field((7, 4.3)).distance((1, 3)) == pytest.approx(math.hypot(6, 1.3))

@@ -17,7 +17,7 @@ SMALL = {
     "50, grid: [3, 6]}",
     "architecture.state_size": 64,
     "perception": '{imagenet: "", steps: 4, batch: 4, rate: 0.002}',
-    "words": '{model: "", wordnet: "", noise: 0.3}',
+    "words": '{model: "", widen: false, wordnet: "", noise: 0.3}',
     "imitation": "{episodes: 6, steps: 50, slips: 0.03}",
     "dagger": "{rounds: 2, episodes: 2, steps: 25}",
     "batch": 4,

@@ -20,14 +20,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from vln_robot.camera.spec import parse_camera
+    from vln_robot.camera import Camera
     from vln_robot.language.instruction import Instruction
     from vln_robot.runtime.bundle import Bundle
+    from vln_robot.settings import parse_spec
 
     if args.output.suffix.lower() != ".gif" or args.output.is_dir():
         raise InputError(f"the output is {args.output}: expected a file name that ends in .gif")
     bundle = Bundle.open(args.model)
-    camera = (parse_camera(args.camera) or bundle.camera).sized(IMAGE_SIZE, IMAGE_SIZE)
+    camera = (parse_spec(args.camera, Camera) or bundle.camera).sized(IMAGE_SIZE, IMAGE_SIZE)
 
     from vln_robot.draw.film import Shot, write_film
     from vln_robot.draw.house_map import HouseMap

@@ -25,6 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ablate", choices=("vision", "language"), help="blank images, or another route's words"
     )
+    parser.add_argument(
+        "--noise", default="", help="such as depth_sigma=0.003,holes=0.1,drift=0.02"
+    )
     parser.add_argument("--agent", default="navigator", choices=("navigator", "random", "oracle"))
     parser.add_argument("--world", default="embedded", choices=("embedded",))
     parser.add_argument(
@@ -34,14 +37,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from vln_robot.camera.spec import parse_camera
+    from vln_robot.camera import Camera
     from vln_robot.evaluate.results import summarise
     from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
     from vln_robot.evaluate.table import metric_lines
     from vln_robot.files import require_vacant
     from vln_robot.ranks import join_ranks
+    from vln_robot.settings import parse_spec
+    from vln_robot.sim.noise import SensorNoise
 
-    options: dict[str, Any] = vars(args) | {"camera": parse_camera(args.camera)}
+    options: dict[str, Any] = vars(args) | {
+        "camera": parse_spec(args.camera, Camera),
+        "noise": parse_spec(args.noise, SensorNoise),
+    }
     examiner = Examiner(
         Evaluation(**{name: options[name] for name in Evaluation.__dataclass_fields__})
     )

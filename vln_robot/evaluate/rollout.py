@@ -54,7 +54,7 @@ def navigate(
         rgb, depth = world.observe(camera)
         if blind:
             rgb, depth = np.zeros_like(rgb), np.zeros_like(depth)
-        trip.decisions.append(navigator.step(rgb, depth, world.pose, blocked=blocked))
+        trip.decisions.append(navigator.step(rgb, depth, world.odometry, blocked=blocked))
         return trip.decisions[-1].action
 
     try:

@@ -22,6 +22,7 @@ from vln_robot.ranks import Ranks
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import Episode, read_episodes
 from vln_robot.sim.generate import ROUTES_PER_HOUSE, house_of, split_episode
+from vln_robot.sim.noise import SensorNoise
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Evaluation:
     ablate: Literal["vision", "language"] | None = None
     agent: Literal["navigator", "random", "oracle"] = "navigator"
     camera: Camera | None = None
+    noise: SensorNoise | None = None
     device: str = "auto"
     precision: str = "auto"
     adaptation: str = "auto"
@@ -48,7 +50,7 @@ class Examiner:
 
     def __init__(self, settings: Evaluation) -> None:
         self.settings = settings
-        self.world = EmbeddedWorld()
+        self.world = EmbeddedWorld(noise=settings.noise)
         self._listed = read_episodes(Path(settings.data)) if settings.data else []
         self.count = settings.episodes or len(self._listed) or 100
         if 0 < len(self._listed) < self.count:

@@ -32,12 +32,27 @@ def tidy(text: str) -> str:
     )
 
 
+def base_forms(word: str) -> list[str]:
+    """What a word may be the plural or a tense of."""
+    endings = [
+        ("s", ""),
+        ("es", ""),
+        ("ves", "f"),
+        ("ing", ""),
+        ("ing", "e"),
+        ("ed", ""),
+        ("ed", "e"),
+    ]
+    bases = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
+    return [base for base in bases if len(base) > 2]
+
+
 class Vocabulary:
     """A word's id is its place in `words`.
 
-    `core` counts the leading words that training used. Where it is set, text is tidied and a word
-    that is one slip away from a core word is read as that word. An imported vocabulary has none,
-    so that its ids stay those of the data set.
+    `core` counts the leading words that training used. Where it is set, text is tidied, and a word
+    that isn't listed is read as its base form or as the core word that is one slip away. An
+    imported vocabulary has no core, so that its ids stay those of the data set.
     """
 
     def __init__(self, words: Sequence[str], core: int = 0) -> None:
@@ -59,8 +74,10 @@ class Vocabulary:
         return [self._ids.get(word) or self._correct(word) for word in self.split(text)]
 
     def _nearest(self, word: str) -> int:
-        if len(word) < 4:
+        if len(word) < 4 or not self.core:
             return UNKNOWN
+        if known := [self._ids[base] for base in base_forms(word) if base in self._ids]:
+            return min(known)
         slips = 1 if len(word) < 9 else 2
         match = process.extractOne(
             word, self.words[: self.core], scorer=OSA.distance, score_cutoff=slips

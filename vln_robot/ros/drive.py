@@ -13,7 +13,6 @@ from sensor_msgs.msg import Image, LaserScan
 
 from vln_robot.camera import Camera
 from vln_robot.camera.decode import decode_depth
-from vln_robot.camera.spec import parse_camera
 from vln_robot.errors import InputError
 from vln_robot.moment import Moment
 from vln_robot.motion.control import Limits, Velocity
@@ -25,6 +24,7 @@ from vln_robot.ros.base import BaseSettings
 from vln_robot.ros.feed import DepthTopics, Feed
 from vln_robot.ros.messages import header, pose_of, seconds
 from vln_robot.ros.node import VlnNode, run_node
+from vln_robot.settings import parse_spec
 
 WATCH_S = 0.05
 DISCOVER_S = 0.5
@@ -42,7 +42,7 @@ class DriveNode(VlnNode):
         super().__init__("drive")
         self._settings = settings = self.settings(DriveSettings)
         self._base = self.settings(BaseSettings)
-        self._camera = parse_camera(settings.camera) or Camera()
+        self._camera = parse_spec(settings.camera, Camera) or Camera()
         self._laser = Pose(
             settings.laser_x_m, settings.laser_y_m, math.radians(settings.laser_yaw_deg)
         ).matrix()

@@ -52,7 +52,6 @@ class Feed:
         if reliability != self._reliability:
             self.disconnect()
             self._reliability = reliability
-            best_effort = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
             self._subscriptions = [
                 self._node.create_subscription(
                     CameraInfo, self._info_topic, self._keep, best_effort

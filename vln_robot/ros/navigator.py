@@ -7,24 +7,25 @@ from dataclasses import replace
 from functools import partial
 
 from nav_msgs.msg import Odometry
-from rclpy.qos import qos_profile_sensor_data
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from vln_robot.camera import Camera
 from vln_robot.camera.decode import decode_color, decode_depth
-from vln_robot.camera.spec import parse_camera
 from vln_robot.errors import InputError
 from vln_robot.mission import Mission, MissionSettings
-from vln_robot.motion.trail import Trail
 from vln_robot.navigator import Navigator
+from vln_robot.pose import Pose
 from vln_robot.protocol import Reason, Status, Step, StepResult, Thought
 from vln_robot.ros.feed import DepthTopics, Feed
 from vln_robot.ros.messages import pose_of, seconds
-from vln_robot.ros.node import LATCHED, VlnNode, run_node
+from vln_robot.ros.node import LATCHED, NEWEST, VlnNode, run_node
+from vln_robot.settings import parse_spec
 
 HEARTBEAT_S = 0.1
+ODOMETRY_WAIT_S = 0.3  # then the step is taken to have been exact
 
 
 class NavigatorSettings(DepthTopics, frozen=True, kw_only=True):
@@ -41,7 +42,7 @@ class NavigatorNode(VlnNode):
     def __init__(self) -> None:
         super().__init__("navigator")
         self._settings = settings = self.settings(NavigatorSettings)
-        self._camera = parse_camera(settings.camera)
+        self._camera = parse_spec(settings.camera, Camera)
         self._feeds = {
             "colour": Feed(
                 self, settings.rgb_topic, settings.rgb_info_topic, partial(self._on_image, "colour")
@@ -54,7 +55,8 @@ class NavigatorNode(VlnNode):
             ),
         }
         self._images: dict[str, Image] = {}
-        self._trail = Trail()
+        self._pose: Pose | None = None  # heard since the last step ended
+        self._rested = self.now()
         self._odometry: Subscription | None = None
         self._publish = {
             Status: self.json_publisher("vln/status", LATCHED),
@@ -91,6 +93,7 @@ class NavigatorNode(VlnNode):
                 "this model was trained only in simulation: "
                 "expect it to lose its way in a real building"
             )
+        navigator.warm_up()
         return navigator
 
     def _send(self, value: Status | Step | Thought) -> None:
@@ -103,7 +106,8 @@ class NavigatorNode(VlnNode):
                 self.get_logger().info(f"{value.state}: {value.message}".removesuffix(": "))
 
     def _on_instruction(self, message: String) -> None:
-        self._mission.start(message.data, self.now())
+        self._pose, self._rested = None, self.now()
+        self._mission.start(message.data, self._rested)
         self._listen()
 
     def _on_cancel(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -115,8 +119,8 @@ class NavigatorNode(VlnNode):
         return response
 
     def _on_result(self, result: StepResult) -> None:
-        self._mission.finish_step(result, self.now())
-        self._decide()
+        self._pose, self._rested = None, self.now()
+        self._mission.finish_step(result, self._rested)
 
     def _on_image(self, stream: str, image: Image) -> None:
         self._mission.hear(stream, seconds(image), self.now())
@@ -132,6 +136,8 @@ class NavigatorNode(VlnNode):
             return
         if not self._drive_listens() or any(feed.awaits_info for feed in self._feeds.values()):
             return
+        if not self._pose and now.steady - self._rested.steady < ODOMETRY_WAIT_S:
+            return
         rgb, depth = self._images["colour"], self._images["depth"]
         assert mission.navigator
         try:
@@ -141,8 +147,9 @@ class NavigatorNode(VlnNode):
                 color=self._feeds["colour"].intrinsics(rgb) or mount.color,
                 depth=self._feeds["depth"].intrinsics(depth) or mount.depth,
             )
-            pose = self._trail.at(seconds(depth))
-            mission.decide(decode_color(rgb), decode_depth(depth), pose, seconds(rgb), self.now)
+            mission.decide(
+                decode_color(rgb), decode_depth(depth), self._pose, seconds(rgb), self.now
+            )
         except InputError as error:
             mission.end("failed", Reason.BAD_IMAGE, str(error), now)
 
@@ -159,7 +166,7 @@ class NavigatorNode(VlnNode):
             for feed in self._feeds.values():
                 feed.connect()
             self._odometry = self._odometry or self.create_subscription(
-                Odometry, self._settings.odom_topic, self._on_odometry, qos_profile_sensor_data
+                Odometry, self._settings.odom_topic, self._on_odometry, NEWEST
             )
         elif self._odometry:
             for feed in self._feeds.values():
@@ -167,10 +174,10 @@ class NavigatorNode(VlnNode):
             self.destroy_subscription(self._odometry)
             self._odometry = None
             self._images.clear()
-            self._trail.clear()
 
     def _on_odometry(self, odometry: Odometry) -> None:
-        self._trail.add(seconds(odometry), pose_of(odometry))
+        self._pose = pose_of(odometry)
+        self._decide()
 
 
 def main() -> int:

@@ -16,13 +16,12 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
 
 from vln_robot.camera import Camera
-from vln_robot.camera.spec import parse_camera
 from vln_robot.motion.control import Velocity
 from vln_robot.protocol import Truth
 from vln_robot.ros.base import BaseSettings
 from vln_robot.ros.messages import camera_info, header, image_message, set_pose, time_message
 from vln_robot.ros.node import VlnNode, run_node
-from vln_robot.settings import Record
+from vln_robot.settings import Record, parse_spec
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.generate import split_episode
 
@@ -50,7 +49,7 @@ class SimNode(VlnNode):
         super().__init__("sim")
         self._settings = settings = self.settings(SimSettings)
         base = self.settings(BaseSettings)
-        self._camera = (parse_camera(settings.camera) or Camera()).sized(
+        self._camera = (parse_spec(settings.camera, Camera) or Camera()).sized(
             settings.image_size, settings.image_size
         )
         self._world = EmbeddedWorld()

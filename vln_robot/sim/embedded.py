@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from vln_robot.action import STEP_M, Action
 from vln_robot.camera import Camera
 from vln_robot.errors import InputError
-from vln_robot.pose import Pose
+from vln_robot.pose import Pose, wrap
 from vln_robot.sim.episode import Episode, Point
 from vln_robot.sim.generate import house_of
 from vln_robot.sim.ground import Body, Field
@@ -41,6 +42,7 @@ class EmbeddedWorld:
     """Obstacles and drop-offs last until the next `reset`. Distances and the oracle ignore them."""
 
     pose: Pose
+    odometry: Pose  # from where the robot started
     scene: Scene  # as it is now
 
     def __init__(self, body: Body | None = None, noise: SensorNoise | None = None) -> None:
@@ -49,7 +51,7 @@ class EmbeddedWorld:
 
     def reset(self, episode: Episode) -> None:
         self.scene = self._untouched = self._built = scene_of(house_of(episode), self.body)
-        self.pose = episode.start
+        self.pose, self.odometry = episode.start, Pose(0, 0, 0)
         self._goal = episode.goal
         self._fields: dict[bool, Field] = {}
         self._obstacles: dict[str, Obstacle] = {}
@@ -73,7 +75,7 @@ class EmbeddedWorld:
     def step(self, action: Action) -> bool:
         if action == Action.FORWARD:
             return self.move(STEP_M, 0)
-        self.pose = self.pose.after(action)
+        self._arrive(self.pose.after(action))
         return True
 
     def move(self, distance_m: float, angle_rad: float) -> bool:
@@ -82,7 +84,7 @@ class EmbeddedWorld:
         free = not distance_m or ground.passable(here, there)
         if not free:
             there = ground.slide(here, there) if self.body.slides else here
-        self.pose = Pose(*there, self.pose.turned(angle_rad).yaw)
+        self._arrive(Pose(*there, self.pose.turned(angle_rad).yaw))
         return free
 
     def distance_to_goal(self, point: Point) -> float:
@@ -113,6 +115,15 @@ class EmbeddedWorld:
             raise InputError(f"a drop-off must lie inside one room, and {well} doesn't")
         self._built = Scene(replace(house, drop_offs=(*house.drop_offs, well)), self.body)
         self._furnish()
+
+    def _arrive(self, pose: Pose) -> None:
+        scale = 1 + (self.noise.drift if self.noise else 0)
+        course, turn = self.pose.bearing(pose.xy), wrap(pose.yaw - self.pose.yaw)
+        distance_m = math.dist(self.pose.xy, pose.xy)
+        self.odometry = (
+            self.odometry.turned(course).ahead(scale * distance_m).turned(scale * turn - course)
+        )
+        self.pose = pose
 
     def _furnish(self) -> None:
         extras = [paint([obstacle.solid()]) for obstacle in self._obstacles.values()]

@@ -1,22 +1,28 @@
-"""What a real RGB-D camera does to a perfect picture."""
+"""What real sensors do to perfect readings."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import cv2
+import msgspec
 import numpy as np
+
+from vln_robot.settings import Share
+
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1000)]
 
 
 @dataclass(frozen=True)
 class SensorNoise:
-    color_sigma: float = 0.0  # in levels of 255
-    blur_px: float = 0.0
-    depth_sigma: float = 0.0  # metres at 1 m; it grows with the square of depth, as in stereo
-    holes: float = 0.0  # the share of the depth image that has no reading, in patches
-    min_range_m: float = 0.0
-    max_range_m: float = math.inf
+    color_sigma: Amount = 0.0  # in levels of 255
+    blur_px: Amount = 0.0
+    depth_sigma: Amount = 0.0  # metres at 1 m; it grows with the square of depth, as in stereo
+    holes: Share = 0.0  # the share of the depth image that has no reading, in patches
+    min_range_m: Amount = 0.0
+    max_range_m: Amount = 1000.0
+    drift: Share = 0.0  # odometry counts every distance and every turn this much too large
 
     def color(self, rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.blur_px:

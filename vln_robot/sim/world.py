@@ -18,10 +18,13 @@ class Frame(NamedTuple):
 
 
 class World(Protocol):
-    """A robot in a scene. A navigator may see only `observe`, and `pose` as odometry."""
+    """A robot in a scene. A navigator may see only `observe`, and `odometry`."""
 
     @property
     def pose(self) -> Pose: ...
+
+    @property
+    def odometry(self) -> Pose: ...
 
     def reset(self, episode: Episode) -> None:
         """Loads the episode's scene and puts the robot at its start."""

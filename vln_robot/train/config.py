@@ -11,13 +11,12 @@ import msgspec
 from vln_robot.errors import InputError
 from vln_robot.files import read_yaml, reading
 from vln_robot.runtime.architecture import WORDING_SLOTS, Architecture
-from vln_robot.settings import Record
+from vln_robot.settings import Record, Share
 from vln_robot.sim.splits import MAX_SEED
 from vln_robot.train.labels import DETECTIONS
 
 Count = Annotated[int, msgspec.Meta(ge=1, le=4_000_000)]
 CountOrNone = Annotated[int, msgspec.Meta(ge=0, le=100_000)]
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0, le=100)]
 
 
@@ -30,8 +29,13 @@ class PerceptionConfig(Record, frozen=True, kw_only=True):
 
 class WordsConfig(Record, frozen=True, kw_only=True):
     model: str
+    widen: bool
     wordnet: str
     noise: Share
+
+    def __post_init__(self) -> None:
+        if self.widen and not self.model:
+            raise ValueError("widening the vocabulary needs words.model")
 
 
 class ImitationConfig(Record, frozen=True, kw_only=True):

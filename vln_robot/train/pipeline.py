@@ -31,6 +31,7 @@ from vln_robot.train.perception import train_perception
 from vln_robot.train.vectors import WordModel, principal
 from vln_robot.train.widen import widen_vocabulary
 from vln_robot.train.wordings import Narrator, core_vocabulary
+from vln_robot.train.wordnet import WordNet
 
 SHARD_EPISODES = 100
 SETTINGS = "settings.yaml"
@@ -42,6 +43,8 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
     _open_folder(run, config, reuse)
     if bundle.exists():
         return bundle
+    words = config.words
+    wordnet = WordNet(Path(words.wordnet)) if words.widen and words.wordnet else None
     vocabulary = core_vocabulary()
     model = _initial_model(run, config, vocabulary)
     learner, narrator = Learner(model, config), Narrator(vocabulary, config.words.noise)
@@ -70,10 +73,9 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
             stage.advance(partial(learner.losses, batches), until)
             _validate(run, config, model, vocabulary, until)
     if run.ranks.leads:
-        if config.words.model:
-            vocabulary = widen_vocabulary(
-                model.text, vocabulary, WordModel(run, config.words.model), config.words.wordnet
-            )
+        if config.words.widen:
+            word_model = WordModel(run, config.words.model)
+            vocabulary = widen_vocabulary(model.text, vocabulary, word_model, wordnet)
         _export(bundle, run, config, model, vocabulary)
     run.ranks.wait()
     return bundle

@@ -33,7 +33,7 @@ class WordModel:
     def whole_words(self) -> list[str]:
         """The plain words that the model has a token for."""
         return sorted(
-            w for w in self._tokenizer.get_vocab() if w.isascii() and w.isalpha() and w.islower()
+            w for w in self._tokenizer.get_vocab() if w.isascii() and w.isalnum() and w == w.lower()
         )
 
     def vectors(self, words: Sequence[str]) -> Tensor:

@@ -30,17 +30,19 @@ words:
   model: sentence-transformers/all-mpnet-base-v2   # gives the word vectors; "" for random ones
   widen: true                # to words that training never used
   wordnet: /usr/share/wordnet   # Debian's wordnet-base, for rare synonyms; "" to do without
+  casual: 0.5                # the share of wordings in a terser, looser voice than the splits have
   noise: 0.3                 # the most of a wording's minor words that training spoils
 
 imitation:                   # the oracle drives
-  episodes: 10000
-  steps: 4000
+  episodes: 16000
+  steps: 6000
   slips: 0.03                # how often it starts a few wrong steps, so that recovery is learnt
 
 dagger:                      # the navigator and the oracle share the driving; all data is kept
   rounds: 4
+  bumps: 0.06                # how often it drives on into something close ahead, to learn to recover
   episodes: 1000             # in each round, on new routes in new houses
-  steps: 1250                # in each round
+  steps: 1100                # in each round
 
 loss:
   inflection: 2.0            # the weight of a step at which the oracle's action changes
@@ -51,5 +53,6 @@ loss:
 wordings: 3                  # the most that are given together (LEO); 1 trains without it
 batch: 48                    # episodes in a step, over all ranks
 rate: 0.0015
-decay: 0.05
-validation_episodes: 100     # of val_unseen, driven after each round, for the curves
+decay: 0.25
+dropout: 0.2
+validation_episodes: 60      # of val_unseen, driven after each round, for the curves

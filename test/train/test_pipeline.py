@@ -17,9 +17,9 @@ SMALL = {
     "50, grid: [3, 6]}",
     "architecture.state_size": 64,
     "perception": '{imagenet: "", steps: 4, batch: 4, rate: 0.002}',
-    "words": '{model: "", widen: false, wordnet: "", noise: 0.3}',
+    "words": '{model: "", widen: false, wordnet: "", casual: 0.5, noise: 0.3}',
     "imitation": "{episodes: 6, steps: 50, slips: 0.03}",
-    "dagger": "{rounds: 2, episodes: 2, steps: 25}",
+    "dagger": "{rounds: 2, bumps: 0.1, episodes: 2, steps: 25}",
     "batch": 4,
     "validation_episodes": 0,
 }
@@ -79,7 +79,11 @@ def test_a_seq2seq_reuses_the_frozen_encoders(run, tmp_path):
 
 def test_two_ranks_collect_train_and_validate(tmp_path, torchrun):
     torchrun(
-        *arguments(tmp_path, validation_episodes=2, dagger="{rounds: 1, episodes: 2, steps: 50}")
+        *arguments(
+            tmp_path,
+            validation_episodes=2,
+            dagger="{rounds: 1, bumps: 0.1, episodes: 2, steps: 50}",
+        )
     )
     assert Bundle.open(tmp_path / "bundle").manifest.training["ranks"] == 2
     losses = curve(tmp_path, "navigator/action")

@@ -80,6 +80,7 @@ class Policy(nn.Module):
         self.previous = (
             nn.Embedding(len(Action) + 1, config.action_size) if config.action_size else None
         )
+        self.dropout = nn.Dropout(0.0)  # training sets its rate
         self.action = nn.Linear(config.state_size, len(Action))
         self.progress = nn.Linear(config.state_size, 1)
 
@@ -97,6 +98,7 @@ class Policy(nn.Module):
         if self.config.without == "language":
             text = 0 * text
         senses = [self.rgb_summary(rgb.mean(2)).relu(), self.depth_summary(depth.flatten(2)).relu()]
+        senses = [self.dropout(sense) for sense in senses]
         if self.previous:
             senses.append(self.previous(previous).to(senses[0].dtype))
         hidden, state, words, cells = self.reason(senses, (rgb, depth), text, mask, state)
@@ -146,7 +148,7 @@ class Cma(Policy):
         rgb, rgb_cells = self.rgb_attention(query, maps[0])
         depth, depth_cells = self.depth_attention(query, maps[1])
         joined = self.compress(torch.cat([seen, context, rgb, depth, *senses[2:]], -1)).relu()
-        hidden, second = self.decide(joined, state[rows:])  # equation 13
+        hidden, second = self.decide(self.dropout(joined), state[rows:])  # equation 13
         return hidden, torch.cat([first, second]), words, (rgb_cells, depth_cells)
 
 

@@ -53,9 +53,7 @@ class Feed:
             self.disconnect()
             self._reliability = reliability
             self._subscriptions = [
-                self._node.create_subscription(
-                    CameraInfo, self._info_topic, self._keep, best_effort
-                ),
+                self._node.create_subscription(CameraInfo, self._info_topic, self._keep, NEWEST),
                 self._node.create_subscription(
                     Image, self._topic, self._callback, QoSProfile(depth=1, reliability=reliability)
                 ),

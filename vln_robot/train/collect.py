@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch.fx.experimental.optimization import fuse
 
-from vln_robot.action import Action
+from vln_robot.action import STEP_M, Action
 from vln_robot.camera import Camera
 from vln_robot.language.instruction import pad
 from vln_robot.language.vocabulary import PAD, Vocabulary
@@ -35,7 +35,8 @@ class Driver:
     """Who acts: the oracle, with this probability at each step, or else the navigator."""
 
     oracle_share: float
-    slips: float = 0.0
+    slips: float = 0.0  # how often a few random steps begin
+    bumps: float = 0.0  # how often it drives on into something that is close ahead
 
 
 class _Trip:
@@ -83,6 +84,10 @@ class _Trip:
     def _choose(self, taught: Action, proposed: Action, driver: Driver) -> Action:
         if not self._slip and self.count > 1 and self.rng.random() < driver.slips:
             self._slip = [self.rng.choice(list(Action)[1:])] * self.rng.randint(1, 3)
+        if not self._slip and driver.bumps and self.rng.random() < driver.bumps:
+            pose, ground = self.world.pose, self.world.scene.ground
+            free = sum(ground.passable(pose.xy, pose.ahead(k * STEP_M).xy) for k in (1, 2, 3))
+            self._slip = [Action.FORWARD] * (free + 1) if free < 3 else []
         if self._slip:
             return self._slip.pop()
         # An early stop would only cut the lesson short; its label has been recorded.

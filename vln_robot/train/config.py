@@ -32,6 +32,7 @@ class WordsConfig(Record, frozen=True, kw_only=True):
     widen: bool
     wordnet: str
     noise: Share
+    casual: Share
 
     def __post_init__(self) -> None:
         if self.widen and not self.model:
@@ -46,6 +47,7 @@ class ImitationConfig(Record, frozen=True, kw_only=True):
 
 class DaggerConfig(Record, frozen=True, kw_only=True):
     rounds: CountOrNone
+    bumps: Share
     episodes: Count
     steps: Count
 
@@ -69,6 +71,7 @@ class TrainConfig(Record, frozen=True, kw_only=True):
     batch: Count
     rate: Share
     decay: Share
+    dropout: Share
     validation_episodes: CountOrNone
 
     def __post_init__(self) -> None:

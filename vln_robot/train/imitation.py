@@ -26,7 +26,6 @@ from vln_robot.train.wordings import Narrator
 _MIRRORED = np.array([Action.STOP, Action.FORWARD, Action.RIGHT, Action.LEFT])
 _MIRRORED_PREVIOUS = np.concatenate([[0], _MIRRORED + 1])
 _NO_STEP = -100  # what cross-entropy ignores
-CHANNEL_DROPOUT = 0.05
 
 
 @dataclass(frozen=True)
@@ -111,6 +110,7 @@ class Learner(nn.Module):
     def __init__(self, model: Model, config: TrainConfig) -> None:
         super().__init__()
         self.text, self.policy = model.text, model.policy
+        self.policy.dropout.p = config.dropout
         self.bearings = nn.Linear(model.config.state_size, 4)
         self.network, self.weights = model.config, config.loss
 
@@ -119,8 +119,8 @@ class Learner(nn.Module):
         text = self.text(batch.tokens)
         rgb, depth = batch.rgb.to(text.dtype), batch.depth.to(text.dtype)
         if self.training:
-            rgb = rgb * F.dropout(torch.ones_like(rgb[:, :1, :1]), CHANNEL_DROPOUT)
-            depth = depth * F.dropout(torch.ones_like(depth[:, :1]), CHANNEL_DROPOUT)
+            rgb = rgb * F.dropout(torch.ones_like(rgb[:, :1, :1]), self.policy.dropout.p / 2)
+            depth = depth * F.dropout(torch.ones_like(depth[:, :1]), self.policy.dropout.p / 2)
         state = text.new_zeros(self.network.state_rows, len(rgb), self.network.state_size)
         output = self.policy(rgb, depth, batch.previous, text, batch.tokens != PAD, state)
         real = batch.action != _NO_STEP

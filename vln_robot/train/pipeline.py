@@ -47,7 +47,7 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
     wordnet = WordNet(Path(words.wordnet)) if words.widen and words.wordnet else None
     vocabulary = core_vocabulary()
     model = _initial_model(run, config, vocabulary)
-    learner, narrator = Learner(model, config), Narrator(vocabulary, config.words.noise)
+    learner, narrator = Learner(model, config), Narrator(vocabulary, words)
     imitation, dagger = config.imitation, config.dagger
     stage = Stage(
         run,
@@ -59,7 +59,12 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
     )
     rounds = [("oracle", Driver(1, imitation.slips), imitation.episodes, imitation.steps)]
     rounds += [
-        (f"dagger{n}", Driver(config.oracle_share(n)), dagger.episodes, dagger.steps)
+        (
+            f"dagger{n}",
+            Driver(config.oracle_share(n), bumps=dagger.bumps),
+            dagger.episodes,
+            dagger.steps,
+        )
         for n in range(dagger.rounds)
     ]
     drives: list[Drive] = []

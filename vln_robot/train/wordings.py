@@ -9,7 +9,9 @@ from vln_robot.language.vocabulary import UNKNOWN, Vocabulary, tidy, tokenize
 from vln_robot.sim.route import Route
 from vln_robot.sim.wording.names import NAMES
 from vln_robot.sim.wording.phrases import ORDINALS
-from vln_robot.sim.wording.speaker import STYLES, training_words, word
+from vln_robot.sim.wording.speaker import STYLES, Speaker, training_words
+from vln_robot.train import casual
+from vln_robot.train.config import WordsConfig
 
 # People say these, but they tell the navigator nothing: it sees no colour that it could rely on.
 ASIDES = """
@@ -21,13 +23,17 @@ with for while but or so if where which has have see notice before i we
 """.split()
 _TELLING = """
 left right straight ahead forward around round back behind u-turn 180 last end opposite slight
-slightly bit little bear veer angle diagonally sharp hard other way past pass passing
+slightly bit little bear veer angle diagonally sharp hard other way past pass passing about reverse
 """.split()
 
 
 def core_vocabulary() -> Vocabulary:
     """The words that training uses."""
-    words = {word for phrase in training_words() for word in tokenize(tidy(phrase))} | set(ASIDES)
+    words = {
+        word
+        for phrase in training_words(*casual.PATTERNS.values(), *casual.FILLERS.values())
+        for word in tokenize(tidy(phrase))
+    } | set(ASIDES)
     listed = ["<pad>", "<unk>", *sorted(words)]
     return Vocabulary(listed, core=len(listed))
 
@@ -35,8 +41,8 @@ def core_vocabulary() -> Vocabulary:
 class Narrator:
     """Drops, swaps and adds minor words, so that meaning is read from the words that carry it."""
 
-    def __init__(self, vocabulary: Vocabulary, noise: float) -> None:
-        self.noise = noise
+    def __init__(self, vocabulary: Vocabulary, config: WordsConfig) -> None:
+        self.noise, self.casual = config.noise, config.casual
         self._encode = lru_cache(maxsize=1 << 16)(vocabulary.encode)
         names = " ".join(
             c for table in (*NAMES.values(), *ORDINALS) for c in table.split("|") if c[0] != "~"
@@ -48,9 +54,10 @@ class Narrator:
 
     def narrate(self, route: Route, count: int, rng: Random) -> list[list[tuple[int, int]]]:
         """For each of `count` wordings, its tokens, each with the leg that it is about."""
+        voices = [casual.CasualSpeaker if rng.random() < self.casual else Speaker for _ in STYLES]
+        speakers = [voice(style, rng, False) for voice, style in zip(voices, STYLES, strict=True)]
         return [
-            self._roughen(word(route, style, rng).pieces, rng)
-            for style in rng.sample(STYLES, count)
+            self._roughen(each.speak(route).pieces, rng) for each in rng.sample(speakers, count)
         ]
 
     def _roughen(self, pieces: tuple[tuple[int, str], ...], rng: Random) -> list[tuple[int, int]]:

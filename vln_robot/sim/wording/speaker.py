@@ -47,13 +47,13 @@ def describe(route: Route, rng: Random, *, held_out: bool = False) -> list[Wordi
 
 
 def word(route: Route, style: Style, rng: Random, *, held_out: bool = False) -> Wording:
-    return _Speaker(style, rng, held_out).speak(route)
+    return Speaker(style, rng, held_out).speak(route)
 
 
-def training_words() -> list[str]:
-    """Every phrase that can be said outside `test_wording`, with its slots left out."""
+def training_words(*more: str) -> list[str]:
+    """Every phrase outside `test_wording`, and those of more tables, with its slots left out."""
     tables = [*NAMES.values(), *WORDS.values(), *PATTERNS.values(), *DOORS.values(), *ORDINALS]
-    phrases = [_SLOT.sub("", phrase) for table in tables for phrase in _choices(table)[0]]
+    phrases = [_SLOT.sub("", phrase) for table in (*tables, *more) for phrase in _choices(table)[0]]
     return [*phrases, "left right left-hand right-hand room with the . ! ?"]
 
 
@@ -64,12 +64,12 @@ def _choices(table: str) -> tuple[list[str], list[str]]:
     return [c for c in choices if c[0] != "~"], [c[1:] for c in choices if c[0] == "~"]
 
 
-def _side(sign: float) -> str:
+def side_name(sign: float) -> str:
     return "left" if sign > 0 else "right"
 
 
 @dataclass
-class _Speaker:
+class Speaker:
     style: Style
     rng: Random
     held_out: bool
@@ -117,7 +117,7 @@ class _Speaker:
             said.append(self.turn(leg, turn))
         elif directed:
             where = {"straight": "ahead", "around": "behind"}.get(turn, "on side")
-            which = self.fill(DOORS[where], {"side": _side(leg.bearing)})
+            which = self.fill(DOORS[where], {"side": side_name(leg.bearing)})
         said += [self.say("cross", **facts)] * self.chance(
             0.1 if first else 0.3 * self.style.rooms + 0.1
         )
@@ -136,7 +136,7 @@ class _Speaker:
             if directed and (which or self.chance(0.5)):
                 return [self.say("to the end", **facts), self.exit(facts, which, named)]
             return [self.exit(facts, self.fill(DOORS["end"], facts) if directed else which, named)]
-        facts = {**facts, "side": _side(leg.side), "nth": ORDINALS[leg.ordinal - 1]}
+        facts = {**facts, "side": side_name(leg.side), "nth": ORDINALS[leg.ordinal - 1]}
         if not (leg.ordinal and (needed or (directed and not which and self.chance(0.5)))):
             if which:
                 return [self.exit(facts, which + self.fill(" {on side}", facts) * directed, named)]
@@ -153,7 +153,7 @@ class _Speaker:
         return self.say("out" + " by" * bool(which) + " into" * named, which=which or "", **facts)
 
     def arrive(self, leg: Leg, target: str | None) -> list[str]:
-        facts = {"room": NAMES[leg.room], "side": _side(leg.bearing)}
+        facts = {"room": NAMES[leg.room], "side": side_name(leg.bearing)}
         if target is None:
             return [self.say("stop inside", **facts)]
         said, turn = [], self.rng.choice(leg.turns())
@@ -168,14 +168,16 @@ class _Speaker:
     def turn(self, leg: Leg, turn: str) -> str:
         if turn == "around" and abs(leg.bearing) < 2.9 and self.chance(0.25):
             turn = "around by side"
-        return self.say(turn, side=_side(leg.bearing))
+        return self.say(turn, side=side_name(leg.bearing))
 
     def passing(self, leg: Leg) -> list[str]:
         if not (leg.passes and self.chance(self.style.landmarks)):
             return []
         kind, side = self.rng.choice(leg.passes)
         return [
-            self.say(self.rng.choice(["pass", "pass on side"]), thing=NAMES[kind], side=_side(side))
+            self.say(
+                self.rng.choice(["pass", "pass on side"]), thing=NAMES[kind], side=side_name(side)
+            )
         ]
 
     def room_name(self, room: str) -> str:

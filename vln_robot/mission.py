@@ -16,7 +16,9 @@ from vln_robot.moment import Moment
 from vln_robot.navigator import Navigator
 from vln_robot.pose import Pose
 from vln_robot.protocol import (
+    ESTOP,
     STEP_NAMES,
+    Fault,
     Reason,
     State,
     Status,
@@ -66,9 +68,7 @@ class Mission:
         self.end("cancelled", Reason.REPLACED, "a new instruction came", now)
         self.status = Status(run=uuid.uuid4().hex[:12])
         if self.estopped:
-            self._fail_to_start(
-                Reason.ESTOP, "the e-stop is on: publish false on vln/estop to release it"
-            )
+            self._fail_to_start(*ESTOP)
         elif navigator := self._prepare():
             try:
                 navigator.reset(parse_wordings(text))
@@ -93,7 +93,7 @@ class Mission:
     def set_estop(self, on: bool, now: Moment) -> None:
         self.estopped = on
         if on:
-            self.end("failed", Reason.ESTOP, "the e-stop was pressed", now)
+            self.end("failed", *ESTOP, now)
 
     def hear(self, stream: str, stamp: float, now: Moment) -> None:
         """Notes that an image came. One that repeats its stamp is a frozen camera's."""
@@ -192,7 +192,7 @@ class Mission:
         else:
             self._send(self.status)
 
-    def _fault(self, now: Moment, waited: float, drive_listens: bool) -> tuple[Reason, str] | None:
+    def _fault(self, now: Moment, waited: float, drive_listens: bool) -> Fault | None:
         settings = self.settings
         for stream, (heard_at, _) in self._heard.items():
             if now.since(heard_at) > settings.camera_timeout_s:

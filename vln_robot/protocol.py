@@ -13,6 +13,7 @@ from vln_robot.errors import InputError
 RunId = str | int
 StepName = Literal["stop", "forward", "left", "right"]
 STEP_NAMES: tuple[StepName, ...] = get_args(StepName)  # in the order of `Action`
+StepOutcome = Literal["done", "blocked", "aborted"]
 State = Literal["idle", "running", "arrived", "cancelled", "failed"]
 
 
@@ -39,6 +40,10 @@ class Reason(str, Enum):
     TOO_MANY_STEPS = "too_many_steps"
 
 
+Fault = tuple[Reason, str]  # with a message that names the cure
+ESTOP = Reason.ESTOP, "the e-stop was pressed: publish false on vln/estop to release it"
+
+
 class Step(msgspec.Struct, frozen=True):
     """`vln/step`. Stamps are seconds on the ROS clock."""
 
@@ -53,7 +58,7 @@ class StepResult(msgspec.Struct, frozen=True):
 
     run: RunId
     step: int
-    outcome: Literal["done", "blocked", "aborted"]
+    outcome: StepOutcome
     stamp: float = 0.0  # when the robot had come to rest; 0 for now
     reason: str = ""
     message: str = ""

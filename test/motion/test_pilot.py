@@ -140,6 +140,18 @@ def test_a_fault_stops_the_robot_and_its_run_never_resumes(fault, reason):
     assert len(robot.commands) == sent
 
 
+def test_a_step_waits_a_moment_for_a_sensor_that_is_only_starting():
+    robot = Robot()
+    robot.pilot.expect_sensor("depth image")
+    assert robot.do("left").reason == "no_obstacle_sensor"
+    robot.begin("left", run="b")
+    robot.tick(10)
+    assert len(robot.commands) == 1
+    robot.pilot.hear_sensor("depth image", robot.now)
+    robot.tick()
+    assert robot.commands[-1].turn_rad_s > 0
+
+
 def test_an_estop_between_steps_ends_the_run_but_not_the_next():
     robot = Robot()
     robot.do("left")

@@ -61,7 +61,8 @@ def set_off(rehearsal, episode):
     statuses = rehearsal.client.follow(episode.wordings)
     rehearsal.commands.clear()
     while not (rehearsal.commands and any(rehearsal.commands[-1][1:])):
-        assert next(statuses).state == "running"
+        status = next(statuses)
+        assert status.state == "running", status
     return statuses
 
 
@@ -127,6 +128,7 @@ def test_go_follows_a_run_and_ctrl_c_cancels_it(rehearse, episode):
         >= {"state": "arrived", "unknown_words": ["zorblax"]}.items()
     )
     assert subprocess.run([*go, "zzqx"], env=environment, timeout=60).returncode == 2
+    assert rehearsal.client.wait(lambda: rehearsal.client._latest.state == "failed", 30)
     rehearsal.choose_episode(0)
     with subprocess.Popen([*go, *episode.wordings[:1]], env=environment) as process:
         assert rehearsal.client.wait(lambda: rehearsal.client._latest.state == "running", 30)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Literal
 
 from vln_robot.action import Action
 from vln_robot.moment import Moment
@@ -13,16 +12,29 @@ from vln_robot.motion.control import Limits, Phase, StepControl, Velocity
 from vln_robot.motion.guard import Guard
 from vln_robot.motion.trail import Trail
 from vln_robot.pose import Pose, wrap
-from vln_robot.protocol import Reason, RunId, Status, Step, StepResult
+from vln_robot.protocol import ESTOP, Fault, Reason, RunId, Status, Step, StepOutcome, StepResult
 from vln_robot.settings import Record, Seconds
 
 JUMP_M, JUMP_RAD = 0.3, 0.6  # between two readings of odometry
 DISPLACED_M, DISPLACED_RAD = 0.05, 0.09  # from where the last step should have ended
 FIRST_TICK_S = 0.02
+DRY_STEP_S = 0.5
 LONGEST_STEP_S = 15.0
 REMEMBERED_RUNS = 1000
 
-Fault = tuple[Reason, str]
+_ENDED = Reason.CANCELLED, "the run was ended"
+_OVERTAKEN = Reason.STEP_ABORTED, "the next step came before this one ended"
+_JUMPED = Reason.BAD_ODOMETRY, "the odometry jumped: use the `odom` frame, not `map`"
+_ASTRAY = Reason.BAD_ODOMETRY, "the robot moves against its commands: see REP 103's axes"
+_NOT_TURNING = (
+    Reason.BAD_ODOMETRY,
+    "the robot doesn't turn: check cmd_vel's topic and stamped_cmd_vel",
+)
+_ENDLESS = Reason.BAD_ODOMETRY, "a step took far too long: check the base and its odometry"
+_NO_ODOMETRY = (
+    Reason.NO_ODOMETRY,
+    "no current odometry: check its topic, and that its clock is ours",
+)
 
 
 class PilotSettings(Record, frozen=True, kw_only=True):
@@ -51,12 +63,13 @@ class Pilot:
         self._heartbeat: tuple[RunId, Moment] | None = None
         self._ended: OrderedDict[RunId, Fault] = OrderedDict()
         self._step: Step | None = None  # the latest that was accepted
+        self._waiting = False  # for its inputs, before it begins
         self._control: StepControl | None = None  # while it is being carried out
         self._origin: Pose | None = None
 
     def take_step(self, step: Step, now: Moment) -> None:
         if step.action == "stop":
-            self._end_run(step.run, (Reason.CANCELLED, "the run was ended"), now)
+            self._end_run(step.run, _ENDED, now)
             return
         last = self._step
         if last and step.run == last.run and step.step <= last.step:
@@ -66,26 +79,13 @@ class Pilot:
             return
         if last and step.run != last.run:
             self._end_run(last.run, (Reason.REPLACED, "another run began"), now)
-        elif self._control:
-            self._finish(
-                "aborted", now, (Reason.STEP_ABORTED, "the next step came before this one ended")
-            )
+        elif self._control or self._waiting:
+            self._finish("aborted", now, _OVERTAKEN)
         self._step, self._started = step, now
         if self._heartbeat and self._heartbeat[0] == step.run:
             self._heartbeat = step.run, now
-        if fault := self._fault(now):
-            self._ended[step.run] = fault
-            self._answer(step, "aborted", now, fault)
-            return
-        assert self.trail.latest
-        pose = self.trail.latest[1]
-        origin = (
-            self._origin
-            if self._origin and not _apart(self._origin, pose, DISPLACED_M, DISPLACED_RAD)
-            else pose
-        )
-        self._control = StepControl(Action[step.action.upper()], origin, pose, self.limits)
-        self._steer(pose, FIRST_TICK_S, now)
+        self._waiting = True
+        self.watch(now)
 
     def hear_odometry(self, stamp: float, pose: Pose, now: Moment) -> None:
         """A reading that is late, frozen or not a number is no reading."""
@@ -97,13 +97,12 @@ class Pilot:
         if latest and _apart(latest[1], pose, JUMP_M, JUMP_RAD):
             self.guard.forget()
             self.trail.clear()
-            self.stop(
-                (Reason.BAD_ODOMETRY, "the odometry jumped: use the `odom` frame, not `map`"), now
-            )
+            self.stop(_JUMPED, now)
         self.trail.add(stamp, pose)
         self._odom_at = now
+        under_way = self._control
         self.watch(now)
-        if self._control and latest:
+        if under_way and self._control and latest:
             self._steer(pose, max(0.0, stamp - latest[0]), now)
 
     def expect_sensor(self, name: str) -> None:
@@ -117,19 +116,26 @@ class Pilot:
         if status.state == "running":
             self._heartbeat = status.run, now
         elif status.run:
-            self._end_run(status.run, (Reason.CANCELLED, "the run was ended"), now)
+            self._end_run(status.run, _ENDED, now)
 
     def set_estop(self, on: bool, now: Moment) -> None:
         """Releasing it never resumes the run that it stopped."""
         self._estopped = on
         if on:
-            self.stop((Reason.ESTOP, "the e-stop was pressed"), now)
+            self.stop(ESTOP, now)
 
     def watch(self, now: Moment) -> None:
         """Call this often, so that a stale input stops the robot although nothing else arrives."""
-        if self._control and (fault := self._fault(now)):
-            self.stop(fault, now)
-        elif self._control and self.settings.dry_run and now.since(self._started) > 0.5:
+        if not (self._control or self._waiting):
+            return
+        fault, age_s = self._fault(now), now.since(self._started)
+        if fault:
+            # Just after start-up, a step can come before the first reading of a sensor.
+            if self._control or self._estopped or age_s > self.settings.max_step_age_s:
+                self.stop(fault, now)
+        elif self._waiting:
+            self._begin(now)
+        elif self.settings.dry_run and age_s > DRY_STEP_S:
             self._finish("done", now)
 
     def stop(self, fault: Fault, now: Moment) -> None:
@@ -148,12 +154,9 @@ class Pilot:
     def _fault(self, now: Moment) -> Fault | None:
         settings = self.settings
         if self._estopped:
-            return Reason.ESTOP, "the e-stop is on: publish false on vln/estop to release it"
+            return ESTOP
         if not self._odom_at or now.since(self._odom_at) > settings.odom_timeout_s:
-            return (
-                Reason.NO_ODOMETRY,
-                "no current odometry: check its topic, and that its clock is ours",
-            )
+            return _NO_ODOMETRY
         for name, heard_at in self._sensors.items():
             if not heard_at or now.since(heard_at) > settings.sensor_timeout_s:
                 return (
@@ -168,11 +171,18 @@ class Pilot:
         ):
             return Reason.NO_NAVIGATOR, "the navigator fell silent"
         if now.since(self._started) > LONGEST_STEP_S:
-            return (
-                Reason.BAD_ODOMETRY,
-                f"a step took over {LONGEST_STEP_S:.0f} s: check the base and its odometry",
-            )
+            return _ENDLESS
         return None
+
+    def _begin(self, now: Moment) -> None:
+        assert self._step
+        assert self.trail.latest
+        origin, pose = self._origin, self.trail.latest[1]
+        if not origin or _apart(origin, pose, DISPLACED_M, DISPLACED_RAD):
+            origin = pose
+        self._waiting = False
+        self._control = StepControl(Action[self._step.action.upper()], origin, pose, self.limits)
+        self._steer(pose, FIRST_TICK_S, now)
 
     def _steer(self, pose: Pose, elapsed_s: float, now: Moment) -> None:
         control = self._control
@@ -184,22 +194,9 @@ class Pilot:
             return
         velocity = control.update(pose, elapsed_s)
         if control.phase == Phase.ASTRAY:
-            self.stop(
-                (
-                    Reason.BAD_ODOMETRY,
-                    "the robot moves otherwise than commanded: "
-                    "forward is +x and left is +z (REP 103)",
-                ),
-                now,
-            )
+            self.stop(_ASTRAY, now)
         elif control.phase == Phase.STALLED and control.action != Action.FORWARD:
-            self.stop(
-                (
-                    Reason.BAD_ODOMETRY,
-                    "the robot doesn't turn: check cmd_vel's topic and stamped_cmd_vel",
-                ),
-                now,
-            )
+            self.stop(_NOT_TURNING, now)
         elif control.phase == Phase.STALLED:
             self._finish("blocked", now)
         elif control.phase == Phase.DONE:
@@ -212,19 +209,16 @@ class Pilot:
         while len(self._ended) > REMEMBERED_RUNS:
             self._ended.popitem(last=False)
         if self._step and self._step.run == run:
-            if self._control:
+            if self._control or self._waiting:
                 self._finish("aborted", now, fault)
             self._origin = None
 
-    def _finish(
-        self,
-        outcome: Literal["done", "blocked", "aborted"],
-        now: Moment,
-        fault: Fault | None = None,
-    ) -> None:
-        control, self._control = self._control, None
-        assert control
+    def _finish(self, outcome: StepOutcome, now: Moment, fault: Fault | None = None) -> None:
+        control, self._control, self._waiting = self._control, None, False
         assert self._step
+        if not control:
+            self._answer(self._step, outcome, now, fault)
+            return
         latest = self.trail.latest
         self._origin = None
         if outcome == "done":
@@ -242,13 +236,7 @@ class Pilot:
         at_rest = max(now.stamp, latest[0] if latest else 0) + braking_s
         self._answer(self._step, outcome, now._replace(stamp=at_rest), fault)
 
-    def _answer(
-        self,
-        step: Step,
-        outcome: Literal["done", "blocked", "aborted"],
-        now: Moment,
-        fault: Fault | None,
-    ) -> None:
+    def _answer(self, step: Step, outcome: StepOutcome, now: Moment, fault: Fault | None) -> None:
         reason, message = fault or (Reason.NONE, "")
         self._send(StepResult(step.run, step.step, outcome, now.stamp, reason.value, message))
 

@@ -8,7 +8,6 @@ import sys
 import numpy as np
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image, LaserScan
 
 from vln_robot.camera import Camera
@@ -23,7 +22,7 @@ from vln_robot.protocol import Reason, Status, Step, StepResult
 from vln_robot.ros.base import BaseSettings
 from vln_robot.ros.feed import DepthTopics, Feed
 from vln_robot.ros.messages import header, pose_of, seconds
-from vln_robot.ros.node import VlnNode, run_node
+from vln_robot.ros.node import NEWEST, VlnNode, run_node
 from vln_robot.settings import parse_spec
 
 WATCH_S = 0.05
@@ -57,12 +56,8 @@ class DriveNode(VlnNode):
                 self._base.message_type, self._base.cmd_vel_topic, 1
             )
         self._depth = Feed(self, settings.depth_topic, settings.depth_info_topic, self._on_depth)
-        self.create_subscription(
-            LaserScan, settings.scan_topic, self._on_scan, qos_profile_sensor_data
-        )
-        self.create_subscription(
-            Odometry, settings.odom_topic, self._on_odometry, qos_profile_sensor_data
-        )
+        self.create_subscription(LaserScan, settings.scan_topic, self._on_scan, NEWEST)
+        self.create_subscription(Odometry, settings.odom_topic, self._on_odometry, NEWEST)
         self.subscribe_estop(pilot.set_estop)
         self.subscribe_json(
             "vln/status", Status, lambda status: pilot.hear_status(status, self.now())

@@ -12,6 +12,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from vln_robot.camera import Intrinsics
 from vln_robot.errors import InputError
 from vln_robot.ros.messages import intrinsics_of
+from vln_robot.ros.node import NEWEST
 from vln_robot.settings import Record
 
 

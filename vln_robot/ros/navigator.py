@@ -111,10 +111,8 @@ class NavigatorNode(VlnNode):
         self._listen()
 
     def _on_cancel(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success, response.message = (
-            True,
-            "cancelled" if self._mission.running else "no run was active",
-        )
+        response.success = True
+        response.message = "cancelled" if self._mission.running else "no run was active"
         self._mission.end("cancelled", Reason.CANCELLED, "the run was cancelled", self.now())
         return response
 
@@ -130,9 +128,8 @@ class NavigatorNode(VlnNode):
     def _decide(self) -> None:
         """Only frames that are used get decoded. Both are of the robot at rest, so they pair."""
         mission, now = self._mission, self.now()
-        if sum(mission.wants(seconds(image), now) for image in self._images.values()) < len(
-            self._feeds
-        ):
+        fresh = {name for name, image in self._images.items() if mission.wants(seconds(image), now)}
+        if fresh != self._feeds.keys():
             return
         if not self._drive_listens() or any(feed.awaits_info for feed in self._feeds.values()):
             return

@@ -6,12 +6,12 @@ set -euo pipefail
 main=${1:?the folder of the default training run} out=${2:?a folder for the baselines}
 shift 2
 
-budget=(batch=24 imitation.episodes=4000 imitation.steps=1400 validation_episodes=0
-        dagger.rounds=2 dagger.episodes=300 dagger.steps=500 words.widen=false)
+budget=(batch=24 imitation.episodes=6000 imitation.steps=1000 validation_episodes=0
+        dagger.rounds=2 dagger.episodes=200 dagger.steps=300 words.widen=false)
 declare -A changes=(
   [cma]=""
   [no_leo]="wordings=1"
-  [no_dagger]="imitation.episodes=4600 imitation.steps=2400 dagger.rounds=0"
+  [no_dagger]="imitation.episodes=6400 imitation.steps=1600 dagger.rounds=0"
   [seq2seq]="architecture.policy=seq2seq architecture.bidirectional=false architecture.text_size=192"
   [no_vision]="architecture.without=vision"
   [no_language]="architecture.without=language"

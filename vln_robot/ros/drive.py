@@ -93,7 +93,7 @@ class DriveNode(VlnNode):
             self._pilot.expect_sensor("laser scan")
 
     def _on_step(self, step: Step) -> None:
-        if not self._stamps:
+        if step.action == "forward" and not self._stamps:
             self.get_logger().warning(
                 "no depth image or laser scan has come: nothing guards the way", once=True
             )

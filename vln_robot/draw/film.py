@@ -59,7 +59,11 @@ def write_film(
             heat = (weight / max(shot.attention)) ** 0.6
             pen.rounded_rectangle(box, 4, (255, round(255 - 70 * heat), round(255 - 220 * heat)))
             pen.text((box[0] + 3, box[1] + 2), word, INK, font(16))
-        images.append(image.quantize(255, Image.Quantize.FASTOCTREE))
+        images.append(image)
+    # With one palette, only what changes between frames is stored.
+    samples = np.vstack(images[:: 1 + len(images) // 8] + images[-1:])[::2, ::2]
+    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2000)
+    images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
     with replacing(path) as scratch:
         durations = [900, *[160] * (len(images) - 2), 2500][-len(images) :]
         images[0].save(

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from vln_robot.camera import Intrinsics
 from vln_robot.pose import Pose
 from vln_robot.sim.episode import Episode
+from vln_robot.sim.houses.plan import Rect
 from vln_robot.sim.scene import Scene
 
 INK, ROUTE, DRIVEN = "#1d232b", "#12915a", "#e2491f"
@@ -24,7 +25,7 @@ def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 class HouseMap:
-    def __init__(self, scene: Scene, size: tuple[int, int], *, name_furniture: bool = True) -> None:
+    def __init__(self, scene: Scene, size: tuple[int, int]) -> None:
         house = scene.house
         extent = np.max([room.rect[2:] for room in house.rooms], axis=0)
         self._scale = float(min(np.array(size) / (extent + 2 * _MARGIN_M)))
@@ -45,10 +46,11 @@ class HouseMap:
         for door in house.doors:
             pen.rectangle(self._box(door.rect(0.2)), fill="#e9e9e9")
         letters = max(10, round(0.2 * self._scale))
-        for item in house.items if name_furniture else ():
+        for item in house.items:
             self._label(pen, item.rect.centre, item.kind.replace(" ", "\n"), letters, INK)
-        for room in house.rooms:
-            self._label(pen, room.rect.centre, room.type.upper(), round(1.15 * letters), "#2456a6")
+        for index, room in enumerate(house.rooms):
+            spot = _free_spot(room.rect, [item.rect.centre for item in house.items_in(index)])
+            self._label(pen, spot, room.type.upper(), round(1.15 * letters), "#2456a6")
 
     def draw(self, episode: Episode, poses: Sequence[Pose], *, route: bool = True) -> Image.Image:
         """The route and its goal in green; the path and the robot at its end in red."""
@@ -90,3 +92,15 @@ class HouseMap:
             stroke_width=2,
             stroke_fill="white",
         )
+
+
+def _free_spot(room: Rect, labels: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """Near the middle of a room, on a line that no other label is on."""
+    x, y = room.centre
+    spots = [
+        (x, y + shift) for shift in (0, 0.45, -0.45, 0.9, -0.9) if abs(shift) < room.size[1] / 3
+    ]
+    clear = (
+        s for s in spots if all(abs(s[0] - a) > 1.3 or abs(s[1] - b) > 0.42 for a, b in labels)
+    )
+    return next(clear, spots[0])

@@ -76,7 +76,7 @@ class Mission:
                 self._fail_to_start(Reason.BAD_INSTRUCTION, str(error))
             else:
                 assert navigator.instruction
-                unknown = tuple(navigator.instruction.unknown_words)
+                unknown = navigator.instruction.unknown_words
                 self.status = replace(self.status, state="running", unknown_words=unknown)
                 self._settled_at, self._waiting_since = now.stamp, now
                 self._heard: dict[str, tuple[Moment, float]] = {}

@@ -45,6 +45,13 @@ def test_a_word_unseen_in_training_lands_by_its_synonyms(navigator):
     assert vocabulary.words[nearest] in ("sofa", "couch")
 
 
+def test_words_that_mean_nothing_to_the_model_are_reported(navigator):
+    instruction = Instruction.from_text(
+        "Pass the giraffe, the zorblax and the settee.", navigator.vocabulary
+    )
+    assert instruction.unknown_words == ("giraffe", "zorblax")
+
+
 @given(text=st.text(max_size=60))
 def test_any_text_is_tokens_or_a_clear_error(navigator, text):
     instruction = Instruction.from_text(f"{text} stop", navigator.vocabulary)
@@ -63,8 +70,9 @@ def test_any_text_is_tokens_or_a_clear_error(navigator, text):
         ("a" * 10**7, "too long"),
         ("去厨房.", "no word"),
         ([3], "list of texts"),
+        ("democracy giraffe", "no word"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_instruction_is_named(navigator, wordings, message):
     with pytest.raises(InputError, match=message):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vln_robot.errors import InputError
-from vln_robot.language.vocabulary import MAX_TOKENS, PAD, UNKNOWN, Vocabulary
+from vln_robot.language.vocabulary import MAX_TOKENS, PAD, Vocabulary
 
 MAX_WORDINGS = 64
 MAX_CHARACTERS = 4000  # of one wording
@@ -19,6 +19,7 @@ MAX_CHARACTERS = 4000  # of one wording
 class Instruction:
     words: tuple[tuple[str, ...], ...]  # for each wording
     tokens: tuple[tuple[int, ...], ...]
+    unknown_words: tuple[str, ...] = ()
 
     @classmethod
     def from_text(cls, wordings: str | Sequence[str], vocabulary: Vocabulary) -> Instruction:
@@ -32,15 +33,22 @@ class Instruction:
                 "fit; send the route in parts"
             )
         words = tuple(tuple(vocabulary.split(text)) for text in wordings)
-        instruction = cls(words, tuple(tuple(vocabulary.encode(text)) for text in wordings))
-        for wording, tokens in zip(words, instruction.tokens, strict=True):
-            _check_length(tokens)
-            if not any(t != UNKNOWN and _is_word(w) for w, t in zip(wording, tokens, strict=True)):
+        tokens = tuple(tuple(vocabulary.encode(text)) for text in wordings)
+        unknown: list[str] = []
+        for wording, ids in zip(words, tokens, strict=True):
+            _check_length(ids)
+            known = {
+                w: vocabulary.understands(t)
+                for w, t in zip(wording, ids, strict=True)
+                if _is_word(w)
+            }
+            if not any(known.values()):
                 raise InputError(
                     f"no word of {' '.join(wording)[:80]!r} is known: "
                     "describe the route in plain English"
                 )
-        return instruction
+            unknown += [word for word, understood in known.items() if not understood]
+        return cls(words, tokens, tuple(dict.fromkeys(unknown)))
 
     @classmethod
     def from_tokens(cls, wordings: Sequence[Sequence[int]], vocabulary: Vocabulary) -> Instruction:
@@ -57,11 +65,6 @@ class Instruction:
                     f"token ids must be 0 to {len(vocabulary) - 1}: use this model's vocabulary"
                 )
         return cls(tuple(tuple(vocabulary.words[t] for t in ids) for ids in tokens), tokens)
-
-    @property
-    def unknown_words(self) -> list[str]:
-        pairs = zip(sum(self.words, ()), sum(self.tokens, ()), strict=True)
-        return list(dict.fromkeys(word for word, t in pairs if t == UNKNOWN and _is_word(word)))
 
 
 def pad(rows: Sequence[Sequence[int]], value: int = PAD) -> np.ndarray:

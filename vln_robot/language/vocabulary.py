@@ -53,18 +53,24 @@ class Vocabulary:
     `core` counts the leading words that training used. Where it is set, text is tidied, and a word
     that isn't listed is read as its base form or as the core word that is one slip away. An
     imported vocabulary has no core, so that its ids stay those of the data set.
+
+    `vague` counts the trailing words that mean little more to the model than the unknown word. They
+    are listed so that they aren't taken for slips.
     """
 
-    def __init__(self, words: Sequence[str], core: int = 0) -> None:
-        if len(words) < 3 or core > len(words):
+    def __init__(self, words: Sequence[str], core: int = 0, vague: int = 0) -> None:
+        if len(words) < max(3, core + vague):
             raise InputError(f"a vocabulary of {len(words)} words is too short")
         self.words = tuple(words)
-        self.core = core
+        self.core, self.vague = core, vague
         self._ids = {word: index for index, word in enumerate(words) if index > UNKNOWN}
         self._correct = lru_cache(maxsize=4096)(self._nearest)
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def understands(self, token: int) -> bool:
+        return UNKNOWN < token < len(self.words) - self.vague
 
     def split(self, text: str) -> list[str]:
         return tokenize(tidy(text) if self.core else text)

@@ -47,6 +47,7 @@ class Manifest(Record, frozen=True, kw_only=True):
     step_m: Annotated[float, msgspec.Meta(ge=STEP_M, le=STEP_M)] = STEP_M  # as `drive` steps
     turn_deg: Annotated[float, msgspec.Meta(ge=TURN_DEG, le=TURN_DEG)] = TURN_DEG
     core_words: Annotated[int, msgspec.Meta(ge=0)] = 0  # see `Vocabulary`
+    vague_words: Annotated[int, msgspec.Meta(ge=0)] = 0
     feels_bumps: bool = False  # trained with STOP as the previous action after a blocked step
     generator_version: int | None = None  # of the embedded world, if that is where it was trained
     training: dict[str, Any] = {}
@@ -81,7 +82,7 @@ class Bundle:
             )
         manifest = read_json(folder / MANIFEST, Manifest, "a bundle's manifest")
         words = msgspec.json.decode(_verified(folder, manifest, VOCABULARY), type=list[str])
-        return cls(folder, manifest, Vocabulary(words, manifest.core_words))
+        return cls(folder, manifest, Vocabulary(words, manifest.core_words, manifest.vague_words))
 
     @property
     def camera(self) -> Camera:
@@ -128,7 +129,9 @@ def write_bundle(
     }
     files |= {f"{name}.onnx": graph for name, graph in graphs.items()}
     checksums = {name: hashlib.sha256(files[name]).hexdigest() for name in _CHECKED}
-    manifest = msgspec.structs.replace(manifest, core_words=vocabulary.core, checksums=checksums)
+    manifest = msgspec.structs.replace(
+        manifest, core_words=vocabulary.core, vague_words=vocabulary.vague, checksums=checksums
+    )
     files[MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)

@@ -22,10 +22,13 @@ def widen_vocabulary(
 ) -> Vocabulary:
     """Adds words to the encoder, each a blend of the trained words that it is most like."""
     extra = sorted({*model.whole_words(), *(wordnet.words if wordnet else ())} - set(core.words))
+    shares = (_likeness(extra, core, model, wordnet) / TEMPERATURE).softmax(1)
+    vague = shares[:, UNKNOWN] > 0.5
+    order = vague.int().argsort(stable=True)
     trained = text.embedding.weight.detach().cpu()
-    blended = (_likeness(extra, core, model, wordnet) / TEMPERATURE).softmax(1) @ trained
-    text.embedding = nn.Embedding.from_pretrained(torch.cat([trained, blended]), padding_idx=PAD)
-    return Vocabulary([*core.words, *extra], core=len(core))
+    vectors = torch.cat([trained, shares[order] @ trained])
+    text.embedding = nn.Embedding.from_pretrained(vectors, padding_idx=PAD)
+    return Vocabulary([*core.words, *(extra[k] for k in order)], len(core), int(vague.sum()))
 
 
 def _likeness(

@@ -6,7 +6,7 @@ out=${1:?a folder for the results} here=$(dirname "$0")
 shift
 
 test="--split test --episodes 500"
-other="--split test --episodes 200"
+other="--split test --episodes 100"
 hard="--camera $here/hard_camera.yaml --noise depth_sigma=0.003,holes=0.05,min_range_m=0.4,drift=0.02"
 declare -A rows=(
   [val]="--split val_unseen --episodes 300"

@@ -61,7 +61,7 @@ def write_film(
             pen.text((box[0] + 3, box[1] + 2), word, INK, font(16))
         images.append(image)
     # With one palette, only what changes between frames is stored.
-    samples = np.vstack(images[:: 1 + len(images) // 8] + images[-1:])[::2, ::2]
+    samples = np.vstack([np.asarray(image)[::2, ::2] for image in images[:: -1 - len(images) // 8]])
     palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2000)
     images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
     with replacing(path) as scratch:

@@ -173,8 +173,8 @@ class CasualSpeaker(Speaker):
         return " ".join([self.say(pattern, **facts), *onward])
 
     def say(self, pattern: str, **facts: str) -> str:
-        for name in facts.keys() & {"thing", "next"}:
-            if self.chance(0.25):
+        for name in ("thing", "next"):
+            if name in facts and self.chance(0.25):
                 facts[name] = f"{self.pick(FILLERS['looks'])} {self.pick(facts[name])}"
         if pattern not in PATTERNS or (pattern in FORMAL and self.chance(0.4)):
             return super().say(pattern, **facts)

@@ -49,6 +49,7 @@ def test_an_episode_that_cannot_run_is_a_failure_and_text_stays_text(
         "evaluate", "--data", tmp_path / "routes.json", "--output", tmp_path / "out"
     )
     assert (status, summary["episodes"], summary["outcomes"]["error"]) == (0, 2, 1)
+    assert cli("evaluate", "--data", tmp_path / "routes.json", "--ablate", "language")[0] == 2
     page = (tmp_path / "out/report.html").read_text()
     assert "<script>" not in page
     assert "&lt;script&gt;" in page

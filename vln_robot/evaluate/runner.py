@@ -57,6 +57,11 @@ class Examiner:
             raise InputError(
                 f"{settings.data} has only {len(self._listed)} routes: ask for no more than that"
             )
+        if settings.ablate == "language" and 0 < len(self._listed) <= ROUTES_PER_HOUSE:
+            raise InputError(
+                f"{settings.data} has too few routes to swap their words: "
+                f"give more than {ROUTES_PER_HOUSE}"
+            )
         for episode in self._listed or [self.episode(0)]:
             house_of(episode)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,10 +22,10 @@ class Sight:
         self._reference = bundle.camera
         config = bundle.manifest.architecture
         self._sides = config.rgb.image_size, config.depth.image_size
-        self._remembers = False
+        self._reprojector: Reprojector | None = None
 
     def reset(self) -> None:
-        if self._remembers:
+        if self._reprojector:
             self._reprojector.view.clear()
 
     def images(
@@ -35,15 +34,14 @@ class Sight:
         if self.adaptation == "reproject" or (
             self.adaptation == "auto" and not self._is_reference(camera, rgb)
         ):
-            self._remembers = True
+            self._reprojector = self._reprojector or self._new_reprojector()
             rgb, depth = self._reprojector.see(rgb, depth, camera, base_to_world)
         color_side, depth_side = self._sides
         return resize_color(rgb, (color_side, color_side)), resize_depth(
             depth, (depth_side, depth_side)
         )
 
-    @cached_property
-    def _reprojector(self) -> Reprojector:
+    def _new_reprojector(self) -> Reprojector:
         from vln_robot.camera.reproject import Reprojector
 
         return Reprojector(self._reference, max(self._sides))

@@ -11,6 +11,7 @@ import numpy as np
 from vln_robot.errors import InputError
 from vln_robot.pose import Pose
 
+Pinhole = tuple[float, float, float, float]  # fx, fy, cx, cy, as compiled code takes them
 MAX_IMAGE_SIDE = 8192
 OPTICAL_TO_BODY = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1.0]])
 
@@ -50,7 +51,7 @@ class Intrinsics:
         return math.degrees(2 * math.atan(self.width / 2 / self.fx))
 
     @property
-    def pinhole(self) -> tuple[float, float, float, float]:
+    def pinhole(self) -> Pinhole:
         return float(self.fx), float(self.fy), float(self.cx), float(self.cy)
 
     def resized(self, width: int, height: int) -> Intrinsics:

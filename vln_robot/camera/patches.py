@@ -7,13 +7,13 @@ import math
 import numpy as np
 from numba import njit
 
+from vln_robot.camera.model import Pinhole
+
 # A patch's columns: its centre, its two half-sides, its colour, and the frame that saw it.
 CENTRE, ACROSS, DOWN, COLOUR, FRAME, WIDTH = 0, 3, 6, 9, 12, 13
 NEAR_M = 0.1
 OVERLAP = 1.3  # patches are drawn this much too large, which closes the cracks between them
 STEEPEST = 0.25  # the most that 1/z changes from pixel to pixel on one surface, as a share of it
-
-Pinhole = tuple[float, float, float, float]
 
 
 @njit(inline="always")

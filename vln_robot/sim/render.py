@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from vln_robot.camera import Intrinsics
+from vln_robot.camera.model import Intrinsics, Pinhole
 from vln_robot.sim.mesh import Mesh, Textures
 
 NEAR_M = 0.01
@@ -34,7 +34,6 @@ def render(
 
 
 Vector = tuple[float, float, float]
-Pinhole = tuple[float, float, float, float]
 
 
 @njit(inline="always")

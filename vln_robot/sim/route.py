@@ -93,7 +93,7 @@ def survey(house: House, start: Pose, path: np.ndarray, target: str | None) -> R
         return None
     legs, pose, entry = [], start, None
     for (room, points), onward in zip(stretches, rooms[1:], strict=False):
-        way_out = next(door for door in house.doors_of(room) if onward in door.rooms)
+        way_out = house.door_between(room, onward)
         others = [door for door in house.doors_of(room) if door not in (way_out, entry)]
         leg = _leg_to_door(house, room, pose, way_out, others)
         if not leg.cues():

@@ -54,9 +54,7 @@ class _Trip:
         self._slip: list[Action] = []
         house, rooms = self.world.scene.house, self.route.rooms
         ways_out = itertools.pairwise(rooms)
-        self._aims = [
-            next(d.centre for d in house.doors_of(a) if b in d.rooms) for a, b in ways_out
-        ]
+        self._aims = [house.door_between(a, b).centre for a, b in ways_out]
         targets = [item for item in house.items_in(rooms[-1]) if item.kind == self.route.target]
         self._aims.append(targets[0].rect.centre if targets else self.episode.goal)
         self._start_cost = self.field.cost_at(self.episode.start.xy)

@@ -48,5 +48,8 @@ class House:
     def doors_of(self, room: int) -> list[Door]:
         return [door for door in self.doors if room in door.rooms]
 
+    def door_between(self, room: int, other: int) -> Door:
+        return next(door for door in self.doors_of(room) if other in door.rooms)
+
     def items_in(self, room: int) -> list[Item]:
         return [item for item in self.items if item.room == room]

@@ -7,7 +7,7 @@ BIN := .venv/bin
 demo: .venv/.demo
 	$(BIN)/vln-robot demo $(ARGS)
 
-test: .venv/.test
+test: .venv/.interfaces
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,5 +22,15 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.test: setup.py | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[ros,train,dev]"
+	$(BIN)/pip install --quiet --editable ".[ros,train,interfaces,dev]"
+	touch $@
+
+# PyPI's ROS wheels name the Python of the machine that built them.
+.venv/.interfaces: export PATH := $(CURDIR)/$(BIN):$(PATH)
+.venv/.interfaces: export AMENT_PREFIX_PATH := $(CURDIR)/.venv
+.venv/.interfaces: .venv/.test interfaces/CMakeLists.txt $(wildcard interfaces/action/*)
+	sed -i -E 's#/opt/python/cp[0-9]+-cp[0-9]+/include/[^;"]*#$(CURDIR)/.venv/include#g; s#/opt/python/cp[0-9]+-cp[0-9]+#$(CURDIR)/.venv#g' .venv/share/*/cmake/*.cmake
+	$(BIN)/cmake -S interfaces -B .venv/build --log-level=WARNING -DCMAKE_PREFIX_PATH=$(CURDIR)/.venv \
+	    -DCMAKE_INSTALL_PREFIX=$(CURDIR)/.venv -DPython3_EXECUTABLE=$(CURDIR)/$(BIN)/python
+	$(BIN)/cmake --build .venv/build --target install > .venv/build/log
 	touch $@

@@ -5,6 +5,12 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 SHARE = "share/vln_robot"
+NODES = ("navigator", "drive", "calibration", "sim", "action_server")
+GENERATORS = (
+    "ament-cmake ament-cmake-gmock ament-cmake-gtest ament-cmake-include-directories "
+    "ament-cmake-pytest ament-cmake-ros ament-package python-cmake-module "
+    "rosidl-core-generators rosidl-default-generators"
+).split()
 X86_LINUX = 'sys_platform == "linux" and platform_machine == "x86_64"'
 # A Jetson has NVIDIA's own build of ONNX Runtime, which the one from PyPI would overwrite.
 OTHER = (
@@ -19,7 +25,7 @@ def shared(*patterns: str) -> list[tuple[str, list[str]]]:
 
 setup(
     name="vln_robot",
-    version="0.1.0",
+    version="0.2.0",
     description="Drives a robot along a route described in plain English.",
     license="Apache-2.0",
     python_requires=">=3.10",
@@ -28,19 +34,21 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/vln_robot"]),
         (SHARE, ["package.xml"]),
-        *shared("launch/*.launch.py", "config/*.yaml", "models/default/*.*"),
+        *shared("launch/*.launch.py", "config/*.*", "config/*/*.yaml", "models/default/*.*"),
     ],
     install_requires=[
         "jinja2>=3",
         "msgspec>=0.18",
         "numba>=0.59",
         "numpy>=1.24",
+        "onnx>=1.14",
         f"onnxruntime-gpu>=1.18; {X86_LINUX}",
         f"onnxruntime>=1.18; {OTHER}",
         "opencv-python-headless>=4.6",
         "pillow>=10.4",
         "pyyaml>=5.4",
         "rapidfuzz>=3",
+        "rosbags>=0.10",
         "safetensors>=0.4",
         "scipy>=1.11",
         "tqdm>=4.60",
@@ -50,25 +58,34 @@ setup(
             "ros-jazzy-rclpy[fastrtps]",
             *(
                 f"ros-jazzy-{name}-msgs"
-                for name in ("geometry", "nav", "rosgraph", "sensor", "std")
+                for name in ("diagnostic", "geometry", "nav", "rosgraph", "sensor", "std")
             ),
             "ros-jazzy-std-srvs",
         ],
         "train": [
             "torch>=2.7",
             "torchvision",
-            "onnx",
             "tensorboard",
             "transformers",
             "huggingface-hub",
         ],
+        # What builds interfaces/ on a computer without ROS.
+        "interfaces": ["cmake", *(f"ros-jazzy-{name}" for name in GENERATORS)],
         "habitat": ["habitat-lab>=0.3.320260507"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-tqdm"],
+        "dev": [
+            "hypothesis",
+            "import-linter",
+            "matplotlib",
+            "mypy",
+            "pytest",
+            "ruff",
+            "types-tqdm",
+        ],
     },
     entry_points={
         "console_scripts": [
             "vln-robot = vln_robot.cli.main:main",
-            *(f"{node} = vln_robot.ros.{node}:main" for node in ("navigator", "drive", "sim")),
+            *(f"{node} = vln_robot.ros.{node}:main" for node in NODES),
         ]
     },
 )

@@ -6,8 +6,6 @@ out=${1:?a folder for the results} here=$(dirname "$0")
 shift
 
 test="--split test --episodes 500"
-other="--split test --episodes 100"
-hard="--camera $here/hard_camera.yaml --noise depth_sigma=0.003,holes=0.05,min_range_m=0.4,drift=0.02"
 declare -A rows=(
   [val]="--split val_unseen --episodes 300"
   [val_wrong_words]="--split val_unseen --episodes 300 --ablate language"
@@ -18,12 +16,6 @@ declare -A rows=(
   [free_form]="--data $here/free_form.json"
   [wrong_words]="$test --ablate language"
   [random]="$test --agent random"
-  [low]="$other --camera height=0.2"
-  [low_none]="$other --camera height=0.2 --adaptation none"
-  [narrow]="$other --camera hfov=60"
-  [narrow_none]="$other --camera hfov=60 --adaptation none"
-  [hard]="$other $hard"
-  [hard_none]="$other $hard --adaptation none"
 )
 
 for name in ${@:-${!rows[@]}}; do

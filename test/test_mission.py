@@ -138,3 +138,11 @@ def test_no_run_starts_under_the_estop(bench):
     bench.mission.start(TEXT, at(2))
     bench.mission.set_estop(False, at(3))
     assert (bench.mission.status.state, bench.mission.status.reason) == ("failed", Reason.ESTOP)
+
+
+def test_a_run_that_takes_too_long_fails(navigator, frame):
+    bench = Bench(lambda: navigator, frame, max_run_s=2)
+    bench.mission.start(TEXT, at(0))
+    bench.show(2.1)
+    bench.mission.watch(at(2.1), drive_listens=True)
+    assert bench.mission.status.reason == Reason.OUT_OF_TIME

@@ -7,3 +7,7 @@ class VlnError(Exception):
 
 class InputError(VlnError, ValueError):
     """An argument, message or file is unusable. The command line exits with 2."""
+
+
+class ProfileError(InputError):
+    """A camera profile is missing, damaged, or was made for another model or camera."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import hashlib
 import os
 import zlib
 from collections.abc import Iterator
@@ -34,6 +35,31 @@ def read_json(path: Path, shape: type[T], what: str) -> T:
         return msgspec.json.decode(file.read(), type=shape)
 
 
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+def read_versioned(path: Path, shape: type[T], newest: int, what: str) -> T:
+    """A JSON file of one of our formats, each of which only adds to the one before."""
+    version = read_json(path, _Versioned, what).format_version
+    if not 1 <= version <= newest:
+        raise InputError(
+            f"{path} is of format {version}, and this vln_robot reads up to {newest}: "
+            "upgrade vln_robot"
+        )
+    return read_json(path, shape, what)
+
+
+def read_checked(path: Path, checksum: str | None, whole: str) -> bytes:
+    with reading(path, f"part of a {whole}"):
+        data = path.read_bytes()
+    if hashlib.sha256(data).hexdigest() != checksum:
+        raise InputError(
+            f"{path} is damaged (its checksum is wrong): copy or make the {whole} again"
+        )
+    return data
+
+
 def read_yaml(path: Path, shape: type[T], what: str) -> T:
     with reading(path, what):
         return msgspec.yaml.decode(path.read_bytes(), type=shape, strict=False)
@@ -51,6 +77,8 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield scratch
+        with scratch.open("rb") as file:  # a robot is switched off at its battery
+            os.fsync(file.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -11,10 +11,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from vln_robot.action import MAX_STEPS, Action
-from vln_robot.errors import VlnError
+from vln_robot.errors import ProfileError, VlnError
 from vln_robot.moment import Moment
 from vln_robot.navigator import Navigator
-from vln_robot.pose import Pose
 from vln_robot.protocol import (
     ESTOP,
     STEP_NAMES,
@@ -36,20 +35,26 @@ MOST_AHEAD_S = 0.5  # a frame from further in the future shows that the clocks d
 
 class MissionSettings(Record, frozen=True, kw_only=True):
     max_steps: Annotated[int, msgspec.Meta(ge=1, le=100_000)] = MAX_STEPS
+    max_run_s: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 1200.0
     camera_timeout_s: Seconds = 1.0
     frame_wait_s: Seconds = 5.0
     step_timeout_s: Seconds = 20.0
 
 
 class Mission:
-    """`send` gets each `Status`, `Step` and `Thought` as it comes about."""
+    """`send` gets each `Status`, `Step` and `Thought` as it comes about.
+
+    `load` is asked for the navigator before every run.
+    """
 
     def __init__(
         self,
         load: Callable[[], Navigator],
         settings: MissionSettings,
         send: Callable[[Status | Step | Thought], None],
+        depth_advice: str = "",
     ) -> None:
+        self._depth_advice = depth_advice or "turn depth on in the camera's driver"
         self.settings, self._load, self._send = settings, load, send
         self.navigator: Navigator | None = None
         self.status = Status()
@@ -78,8 +83,9 @@ class Mission:
                 assert navigator.instruction
                 unknown = navigator.instruction.unknown_words
                 self.status = replace(self.status, state="running", unknown_words=unknown)
-                self._settled_at, self._waiting_since = now.stamp, now
+                self._settled_at, self._waiting_since, self._began = now.stamp, now, now
                 self._heard: dict[str, tuple[Moment, float]] = {}
+                self._lag_s: dict[str, float] = {}
                 self._turns = self._blocked = 0
                 self._was_blocked = False
         self._send(self.status)
@@ -98,7 +104,7 @@ class Mission:
     def hear(self, stream: str, stamp: float, now: Moment) -> None:
         """Notes that an image came. One that repeats its stamp is a frozen camera's."""
         if self.running and (stream not in self._heard or self._heard[stream][1] != stamp):
-            self._heard[stream] = now, stamp
+            self._heard[stream], self._lag_s[stream] = (now, stamp), now.stamp - stamp
 
     def wants(self, stamp: float, now: Moment) -> bool:
         """Whether an image with this stamp can be decided on."""
@@ -112,10 +118,10 @@ class Mission:
         self,
         rgb: np.ndarray,
         depth: np.ndarray,
-        pose: Pose | None,
+        pose: np.ndarray | None,
         stamp: float,
         now: Callable[[], Moment],
-    ) -> None:
+    ) -> Thought:
         """Raises `InputError` for an unusable frame. The step is stamped once it is computed."""
         assert self.navigator
         decision = self.navigator.step(rgb, depth, pose, blocked=self._was_blocked)
@@ -125,10 +131,11 @@ class Mission:
             self.status.run, self.status.step, STEP_NAMES[action], self._waiting_since.stamp
         )
         attention = [weights.tolist() for weights in decision.attention]
-        self._send(
-            Thought(step, stamp, decision.probabilities.tolist(), decision.progress, attention)
+        thought = Thought(
+            step, stamp, decision.probabilities.tolist(), decision.progress, attention
         )
         self._send(step)
+        self._send(thought)
         self.status = replace(
             self.status, step=step.step + 1, progress=min(1.0, max(0.0, decision.progress))
         )
@@ -142,6 +149,7 @@ class Mission:
                 name: (self._waiting_since, last) for name, (_, last) in self._heard.items()
             }
         self._send(self.status)
+        return thought
 
     def finish_step(self, result: StepResult, now: Moment) -> None:
         step = self._pending
@@ -165,7 +173,7 @@ class Mission:
             self.end(
                 "failed",
                 Reason.BLOCKED,
-                "the way stayed blocked: clear it, or check the camera's mount",
+                f"{result.message or 'no way on'}: clear the way, or check the camera's mount",
                 now,
             )
         elif self._turns >= MOST_TURNS:
@@ -194,12 +202,18 @@ class Mission:
 
     def _fault(self, now: Moment, waited: float, drive_listens: bool) -> Fault | None:
         settings = self.settings
+        if now.since(self._began) > settings.max_run_s:
+            return Reason.OUT_OF_TIME, f"no arrival in {settings.max_run_s:g} s"
         for stream, (heard_at, _) in self._heard.items():
             if now.since(heard_at) > settings.camera_timeout_s:
                 return (
                     Reason.NO_CAMERA,
-                    f"the {stream} images stopped: check the camera's driver and cable",
+                    f"the {stream} images stopped, or come slower than "
+                    f"{1 / settings.camera_timeout_s:g} Hz: check the driver and cable; if they "
+                    "are large and best effort, publish them reliably, smaller or compressed",
                 )
+            if self._pending and self._lag_s[stream] > settings.camera_timeout_s:
+                return Reason.CLOCK_SKEW, f"the {stream} images are late: check the link's load"
         if self._pending:
             late = waited > settings.step_timeout_s
             return (
@@ -212,8 +226,8 @@ class Mission:
         if missing := [stream for stream in ("colour", "depth") if stream not in self._heard]:
             return (
                 Reason.NO_CAMERA,
-                f"no {' or '.join(missing)} image came: "
-                "check the topics, and that depth is turned on",
+                f"no {' or '.join(missing)} image came: check the topics"
+                + f", and {self._depth_advice}" * ("depth" in missing),
             )
         if not drive_listens:
             return Reason.NO_DRIVE, "nothing listens to vln/step: start `drive`"
@@ -225,11 +239,12 @@ class Mission:
         )
 
     def _prepare(self) -> Navigator | None:
-        """Loads the model unless it is loaded, so that a mended bundle needs no restart."""
         try:
-            self.navigator = self.navigator or self._load()
+            self.navigator = self._load()
         except VlnError as error:
-            self._fail_to_start(Reason.BAD_MODEL, str(error))
+            self.navigator = None
+            reason = Reason.BAD_PROFILE if isinstance(error, ProfileError) else Reason.BAD_MODEL
+            self._fail_to_start(reason, str(error))
         return self.navigator
 
     def _fail_to_start(self, reason: Reason, message: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Moment(NamedTuple):
@@ -14,3 +14,21 @@ class Moment(NamedTuple):
         """Seconds, for timeouts. Simulated time must pass too, so a pause is no fault."""
         elapsed = self.steady - earlier.steady
         return min(elapsed, abs(self.stamp - earlier.stamp)) if self.simulated else elapsed
+
+    def earlier(self, seconds: float) -> Moment:
+        """Never later: a stamp from the future buys no time."""
+        seconds = max(0.0, seconds)
+        steady = self.steady if self.simulated else self.steady - seconds
+        return Moment(self.stamp - seconds, steady, self.simulated)
+
+    def jumped(self, earlier: Moment, by_s: float) -> bool:
+        """Whether the ROS clock was set. A simulator's may run at any speed, but not backwards."""
+        elapsed = self.stamp - earlier.stamp
+        if self.simulated:
+            return elapsed < -by_s
+        return abs(elapsed - (self.steady - earlier.steady)) > by_s
+
+
+def seconds(message: Any) -> float:
+    """The stamp of a message that has a header."""
+    return message.header.stamp.sec + message.header.stamp.nanosec / 1e9

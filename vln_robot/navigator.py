@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,14 +12,17 @@ import numpy as np
 from vln_robot.action import Action
 from vln_robot.camera import Camera
 from vln_robot.camera.frames import checked_frame, checked_pose
+from vln_robot.choices import ADAPTATIONS, DEVICES, PRECISIONS
 from vln_robot.errors import InputError, VlnError
 from vln_robot.language.instruction import Instruction, pad
 from vln_robot.language.vocabulary import PAD
 from vln_robot.pose import Pose
 from vln_robot.runtime.architecture import WORDING_SLOTS
-from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.bundle import ENCODERS, Bundle
+from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.profile import Profile
 from vln_robot.runtime.session import OnnxSession, Session
-from vln_robot.sight import ADAPTATIONS, Sight
+from vln_robot.sight import Sight
 
 MAX_THREADS = 256
 REMEMBERED_IMAGES = 50  # colour and depth of a whole turn
@@ -36,22 +39,24 @@ class Decision:
 class Navigator:
     """Follows one route at a time: `reset` with its words, then `step` with each new frame."""
 
+    seen: tuple[np.ndarray, np.ndarray]  # the colour and depth that the encoders got last
+
     def __init__(
         self,
         bundle: Bundle,
         session: Session,
         camera: Camera | None = None,
         adaptation: str = "auto",
+        profile: Profile | None = None,
     ) -> None:
         self.bundle = bundle
         self.vocabulary = bundle.vocabulary
-        self.camera = camera or bundle.camera
-        self.device = session.device
+        self.camera = camera or (profile.notes.camera if profile else bundle.camera)
         self.instruction: Instruction | None = None
-        self._session = session
-        self._sight = Sight(bundle, adaptation)
+        self._session, self._adaptation = session, adaptation
         self._config = bundle.manifest.architecture
-        self._encoded: dict[tuple[str, bytes], np.ndarray] = {}
+        self._encoded: dict[tuple[str, str, bytes], np.ndarray] = {}
+        self.use_profile(profile)
 
     @classmethod
     def load(
@@ -63,27 +68,55 @@ class Navigator:
         threads: int = 2,
         adaptation: str = "auto",
         backend: str = "onnx",
+        profile: str | Path | Profile | None = None,
     ) -> Navigator:
-        """`model` is `default` or a bundle's folder; `backend` is `onnx` or `torch`."""
-        _require("device", device, ("auto", "cpu", "cuda"))
-        _require("precision", precision, ("auto", "fp32"))
+        """`model` is `default` or a bundle's folder; `backend` is `onnx` or `torch`.
+
+        `profile` is the folder that calibration wrote.
+        """
+        _require("device", device, DEVICES)
+        _require("precision", precision, PRECISIONS)
         _require("adaptation", adaptation, ADAPTATIONS)
         _require("backend", backend, ("onnx", "torch"))
         if not 1 <= threads <= MAX_THREADS:
             raise InputError(f"threads is {threads}: expected 1 to {MAX_THREADS}")
         bundle = Bundle.open(model)
+        if isinstance(profile, str | Path):
+            profile = Profile.open(profile, bundle) if profile else None
+        session: Session
         if backend == "torch":
             from vln_robot.networks.model import TorchSession
 
-            return cls(bundle, TorchSession(bundle, device, threads), camera, adaptation)
-        return cls(bundle, OnnxSession(bundle, device, threads), camera, adaptation)
+            session = TorchSession(bundle, device, precision, threads)
+        else:
+            session = OnnxSession(bundle, device, precision, threads)
+        return cls(bundle, session, camera, adaptation, profile)
+
+    @property
+    def device(self) -> str:
+        return self._session.device
+
+    @property
+    def precision(self) -> str:
+        return self._session.precision
+
+    def use_profile(self, profile: Profile | None) -> None:
+        """Ends any run. One for another camera is refused by `step`, which knows the image size."""
+        adaptation, camera = self._adaptation, self.camera
+        size = (camera.color.width, camera.color.height) if camera.color else (1, 1)
+        if profile:
+            _require("adaptation with this profile", adaptation, {"auto", profile.notes.adaptation})
+            adaptation = profile.notes.adaptation
+        sight = Sight(self.bundle, adaptation, profile.overlay if profile else None)
+        self._session.use(sight.overlay(camera, *size))
+        self.profile, self._sight, self.instruction = profile, sight, None
 
     def warm_up(self) -> None:
         """Does now, instead of in the first step, what is compiled or set up on first use."""
         blank = np.zeros((48, 64, 3), np.uint8), np.ones((48, 64), np.float32)
         images = self._sight.images(*blank, self.bundle.camera, np.eye(4))
-        for graph, image in zip(("rgb", "depth"), images, strict=True):
-            self._encode(graph, image)
+        for graph, image in zip(ENCODERS, images, strict=True):
+            self._session.run(graph, image[None])
         self._sight.reset()
 
     def reset(
@@ -111,6 +144,7 @@ class Navigator:
         self._text = (self._session.run("text", ids)[0], ids != PAD)
         self._state = np.zeros((self._config.state_rows, 1, self._config.state_size), np.float32)
         self._last: Action | None = None
+        self._before: tuple[np.ndarray, Action | None] = self._state, self._last
         self._reckoned, self._located = Pose(0, 0, 0), False
         self._sight.reset()
         self.instruction = parsed
@@ -133,7 +167,16 @@ class Navigator:
         """
         if self.instruction is None:
             raise VlnError("there is no instruction to follow: call `reset` first")
-        rgb, depth = checked_frame(rgb, depth, self.camera)
+        camera = self.camera
+        if self.profile and camera is self.profile.notes.camera:  # stored at a smaller size
+            rgb, depth = checked_frame(rgb, depth, Camera())
+            camera = camera.at_sizes(rgb.shape[1::-1], depth.shape[::-1])
+        rgb, depth = checked_frame(rgb, depth, camera)
+        size = rgb.shape[1::-1]
+        if self.profile:
+            camera = self.profile.notes.mounted(camera, *size)
+        overlay = self._sight.overlay(camera, *size)
+        self._session.use(overlay)
         measured = None if pose is None else checked_pose(pose)
         if previous_action is not None:
             _require("previous_action", previous_action, tuple(map(int, Action)))
@@ -145,13 +188,14 @@ class Navigator:
         elif previous is not None and not blocked:
             self._reckoned = self._reckoned.after(previous)
         base_to_world = self._reckoned.matrix() if measured is None else measured
-        rgb, depth = self._sight.images(rgb, depth, self.camera, base_to_world)
+        rgb, depth = self.seen = self._sight.images(rgb, depth, camera, base_to_world)
         if blocked and self.bundle.manifest.feels_bumps:
             previous = Action.STOP
+        self._before = self._state, self._last
         logits, progress, attention, self._state = self._session.run(
             "policy",
-            self._encode("rgb", rgb),
-            self._encode("depth", depth),
+            self._encode(overlay, "rgb", rgb),
+            self._encode(overlay, "depth", depth),
             np.array([[0 if previous is None else previous + 1]], np.int64),
             *self._text,
             self._state,
@@ -163,9 +207,13 @@ class Navigator:
         )
         return Decision(self._last, odds / odds.sum(), progress.item(), weights)
 
-    def _encode(self, graph: str, image: np.ndarray) -> np.ndarray:
+    def take_back(self) -> None:
+        """Forgets the last decision, so that the same step can be decided on a newer frame."""
+        self._state, self._last = self._before
+
+    def _encode(self, overlay: Overlay, graph: str, image: np.ndarray) -> np.ndarray:
         """(1, 1, cells, C). In a simulator, a stuck or spinning robot sees pictures again."""
-        key = graph, image.tobytes()
+        key = overlay.checksum, graph, image.tobytes()
         if key not in self._encoded:
             self._encoded[key] = self._session.run(graph, image[None])[0][None]
             if len(self._encoded) > REMEMBERED_IMAGES:
@@ -173,6 +221,6 @@ class Navigator:
         return self._encoded[key]
 
 
-def _require(name: str, value: object, choices: Sequence[object]) -> None:
+def _require(name: str, value: object, choices: Collection[object]) -> None:
     if value not in choices:
         raise InputError(f"{name} is {value!r}: expected one of {', '.join(map(str, choices))}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,3 +58,18 @@ class Pose(NamedTuple):
         """The 4x4 transform from the base to the world."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return np.array([[cos, -sin, 0, self.x], [sin, cos, 0, self.y], [0, 0, 1, 0], [0, 0, 0, 1]])
+
+
+def transform(position: Sequence[float], quaternion: Sequence[float] = (0, 0, 0, 1)) -> np.ndarray:
+    """4×4, from x, y, z and x, y, z, w. A quaternion of zeros, as in an unset message, is none."""
+    x, y, z, w = np.divide(quaternion, np.linalg.norm(quaternion) or 1).tolist()
+    cross, pose = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]), np.eye(4)
+    pose[:3, :3] += 2 * (w * cross + cross @ cross)
+    pose[:3, 3] = position
+    return pose
+
+
+def odometry_transform(odometry: Any) -> np.ndarray:
+    """The base's pose in a `nav_msgs/Odometry`, with its tilt, but on the floor."""
+    p, q = odometry.pose.pose.position, odometry.pose.pose.orientation
+    return transform((p.x, p.y, 0), (q.x, q.y, q.z, q.w))

@@ -25,6 +25,8 @@ class Reason(str, Enum):
     ESTOP = "estop"
     BAD_INSTRUCTION = "bad_instruction"
     BAD_MODEL = "bad_model"
+    BAD_PROFILE = "bad_profile"
+    BAD_BASE = "bad_base"
     BAD_IMAGE = "bad_image"
     NO_CAMERA = "no_camera"
     CLOCK_SKEW = "clock_skew"
@@ -38,6 +40,7 @@ class Reason(str, Enum):
     BLOCKED = "blocked"
     SPINNING = "spinning"
     TOO_MANY_STEPS = "too_many_steps"
+    OUT_OF_TIME = "out_of_time"
 
 
 Fault = tuple[Reason, str]  # with a message that names the cure
@@ -84,6 +87,40 @@ class Thought(msgspec.Struct, frozen=True):
     probabilities: list[float]
     progress: float
     attention: list[list[float]]
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    """`vln/calibration`"""
+
+    state: Literal["waiting", "looking", "adapting", "done", "failed"]
+    message: str = ""
+    progress: float = 0.0
+    profile: str = ""  # its folder; empty if none was written
+    picture: str = ""
+    samples: int = 0
+    rejected: dict[str, int] = {}
+    mount: dict[str, float] = {}
+    errors: dict[str, tuple[float, float, bool]] = {}  # held out: before, after, and whether kept
+    notes: list[str] = []
+
+    @property
+    def busy(self) -> bool:
+        return self.state in ("looking", "adapting")
+
+    def summary(self) -> str:
+        if self.state != "done":
+            return f"calibration {self.state}: {self.message}"
+        rejected = "".join(f", {count} {why}" for why, count in self.rejected.items())
+        lines = [f"Samples: {self.samples} used{rejected}"]
+        lines.append("Mount: " + ",".join(f"{key}={x:.3f}" for key, x in self.mount.items()))
+        lines += [f"Note: {note}" for note in self.notes]
+        for name, (before, after, kept) in self.errors.items():
+            verdict = "kept" if kept else "not kept"
+            lines.append(f"Held-out {name} error: {before:.3f} to {after:.3f}, {verdict}")
+        lines.append(f"Before and after: {self.picture}")
+        unchanged = "There was nothing to gain, so no profile was written."
+        lines.append(f"Launch with profile:={self.profile}" if self.profile else unchanged)
+        return "\n".join(lines)
 
 
 class Truth(msgspec.Struct, frozen=True):

@@ -20,21 +20,24 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tr
 
 def parse_spec(spec: str, shape: type[T]) -> T | None:
     """A dataclass from `key=value,...` or from a YAML file; None for an empty text."""
-    if not spec.strip():
-        return None
-    known = [field.name for field in dataclasses.fields(shape)]  # type: ignore[arg-type]
+    return converted(spec_values(spec), shape, spec) if spec.strip() else None
+
+
+def spec_values(spec: str) -> dict[str, Any]:
     values: dict[str, Any]
-    if "=" in spec:
+    if "=" in spec or not spec.strip():
         pairs = (pair.partition("=") for pair in spec.split(","))
         values = {key: value.strip() for key, _, value in pairs}
     else:
-        values = read_yaml(
-            Path(spec).expanduser(), dict[str, Any], f"YAML (or write {known[0]}=...)"
-        )
-    values = {key.strip().lower(): value for key, value in values.items() if key.strip()}
+        values = read_yaml(Path(spec).expanduser(), dict[str, Any], "YAML (or write key=value)")
+    return {key.strip().lower(): value for key, value in values.items() if key.strip()}
+
+
+def converted(values: dict[str, Any], shape: type[T], source: str) -> T:
+    known = [field.name for field in dataclasses.fields(shape)]  # type: ignore[arg-type]
     if unknown := sorted(values.keys() - set(known)):
-        raise InputError(f"{spec} has the key {unknown[0]!r}: expected {', '.join(known)}")
+        raise InputError(f"{source} has the key {unknown[0]!r}: expected {', '.join(known)}")
     try:
         return msgspec.convert(values, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"cannot use {spec}: {error}") from error
+        raise InputError(f"cannot use {source}: {error}") from error

@@ -1,4 +1,4 @@
-"""From a robot's frame to the images that the encoders take, by way of the chosen adaptation."""
+"""From a robot's frame to the encoders and the images they take, by way of an adaptation."""
 
 from __future__ import annotations
 
@@ -7,19 +7,28 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vln_robot.camera import Camera
+from vln_robot.camera.rectify import upright
 from vln_robot.camera.resize import resize_color, resize_depth
-from vln_robot.runtime.bundle import Bundle
+from vln_robot.choices import FEW_SHOT
+from vln_robot.errors import InputError
+from vln_robot.runtime.bundle import REFERENCE, Bundle
+from vln_robot.runtime.overlay import Overlay
 
 if TYPE_CHECKING:
     from vln_robot.camera.reproject import Reprojector
 
-ADAPTATIONS = ("auto", "reproject", "none")
-
 
 class Sight:
-    def __init__(self, bundle: Bundle, adaptation: str) -> None:
+    """`overlay`, from a profile, is used instead of the bundle's own encoders."""
+
+    def __init__(self, bundle: Bundle, adaptation: str, overlay: Overlay | None = None) -> None:
+        if adaptation in FEW_SHOT and not overlay:
+            raise InputError(
+                f"the adaptation {adaptation} needs samples from the camera: "
+                f"give the profile that `vln-robot calibrate --adaptation {adaptation}` makes"
+            )
         self.adaptation = adaptation
-        self._reference = bundle.camera
+        self._bundle, self._reference, self._overlay = bundle, bundle.camera, overlay
         config = bundle.manifest.architecture
         self._sides = config.rgb.image_size, config.depth.image_size
         self._reprojector: Reprojector | None = None
@@ -28,28 +37,49 @@ class Sight:
         if self._reprojector:
             self._reprojector.view.clear()
 
+    def overlay(self, camera: Camera, width: int, height: int) -> Overlay:
+        return self._overlay or starting_overlay(
+            self._bundle, self.adaptation, camera, width, height
+        )
+
     def images(
         self, rgb: np.ndarray, depth: np.ndarray, camera: Camera, base_to_world: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         if self.adaptation == "reproject" or (
-            self.adaptation == "auto" and not self._is_reference(camera, rgb)
+            self.adaptation == "auto" and not self._reference.resembles(camera, *rgb.shape[1::-1])
         ):
-            self._reprojector = self._reprojector or self._new_reprojector()
-            rgb, depth = self._reprojector.see(rgb, depth, camera, base_to_world)
+            rgb, depth = self.reprojector.see(rgb, depth, camera, base_to_world)
+            camera = self._reference
+        return self.resized(rgb, depth, camera)
+
+    def resized(
+        self, rgb: np.ndarray, depth: np.ndarray, camera: Camera
+    ) -> tuple[np.ndarray, np.ndarray]:
         color_side, depth_side = self._sides
-        return resize_color(rgb, (color_side, color_side)), resize_depth(
-            depth, (depth_side, depth_side)
+        rgb = resize_color(rgb, (color_side, color_side))
+        depth = resize_depth(depth, (depth_side, depth_side))
+        return (
+            upright(rgb, camera.color, camera.roll),
+            upright(depth, camera.depth or camera.color, camera.roll),
         )
 
-    def _new_reprojector(self) -> Reprojector:
-        from vln_robot.camera.reproject import Reprojector
+    @property
+    def reprojector(self) -> Reprojector:
+        """Made on first use, since it brings in numba."""
+        if not self._reprojector:
+            from vln_robot.camera.reproject import Reprojector
 
-        return Reprojector(self._reference, max(self._sides))
+            self._reprojector = Reprojector(self._reference, max(self._sides))
+        return self._reprojector
 
-    def _is_reference(self, camera: Camera, rgb: np.ndarray) -> bool:
-        """To within 2 cm, about 1°, and 2% of the image."""
-        color = camera.color_intrinsics(*rgb.shape[1::-1])
-        ours = [lens.resized(1, 1).pinhole for lens in (color, camera.depth or color)]
-        optics = np.subtract(ours, self._reference.color_intrinsics(1, 1).pinhole)
-        mount = camera.camera_to_base - self._reference.camera_to_base
-        return max(np.abs(optics).max(), np.abs(mount).max()) < 0.02
+
+def starting_overlay(
+    bundle: Bundle, adaptation: str, camera: Camera, width: int, height: int
+) -> Overlay:
+    """The bundle's encoders for an adaptation, before any samples of the camera."""
+    learned = adaptation in ("maml", "affine") or (
+        adaptation == "auto"
+        and "auto" in bundle.manifest.encoders
+        and not bundle.camera.resembles(camera, width, height)
+    )
+    return bundle.overlay(adaptation if learned else REFERENCE)

@@ -1,9 +1,14 @@
+import io
+import struct
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image as Picture
+from rosbags.highlevel import AnyReader
 
 from vln_robot import InputError
 from vln_robot.camera.decode import decode_color, decode_depth
@@ -68,3 +73,55 @@ def test_unusable_images_are_named():
     short.data = short.data[:-1]
     with pytest.raises(InputError, match="89 bytes"):
         decode_color(short)
+
+
+def bag_images(path):
+    with AnyReader([path]) as reader:
+        return {c.topic: reader.deserialize(data, c.msgtype) for c, _, data in reader.messages()}
+
+
+def test_a_spots_compressed_images_are_its_raw_ones(shared):
+    raw, packed, headed = (
+        bag_images(shared / f"data/bags/spot_{name}.bag")
+        for name in ("raw", "compressed", "compressedDepth")
+    )
+    topic = "/spot/depth/frontleft/image"
+    for image in (packed[f"{topic}/compressed"], headed[f"{topic}/compressedDepth"]):
+        np.testing.assert_array_equal(decode_depth(image), decode_depth(raw[topic]))
+    for topic in ("/spot/camera/hand_color/image", "/spot/camera/frontleft/image"):
+        true = decode_color(raw[topic]).astype(int)
+        assert np.abs(decode_color(packed[f"{topic}/compressed"]) - true).mean() < 3
+
+
+def test_a_bare_jpg(shared):
+    image = bag_images(shared / "data/bags/aruco_images.bag")["/raspicam_node/image/compressed"]
+    assert image.format == "jpg"
+    true = np.asarray(Picture.open(io.BytesIO(image.data))).astype(int)
+    assert np.abs(decode_color(image) - true).mean() < 1
+
+
+def test_float_depth_is_stored_inverted():
+    a, b = 100 * 101.0, 1 - 100 * 101 / 10
+    depth = np.linspace(0.3, 9, 64, dtype=np.float32).reshape(8, 8)
+    stored = (a / depth + b).astype(np.uint16)
+    stored[0, 0] = depth[0, 0] = 0
+    data = struct.pack("<iff", 0, a, b) + cv2.imencode(".png", stored)[1].tobytes()
+    image = SimpleNamespace(format="32FC1; compressedDepth png", data=data)
+    np.testing.assert_allclose(decode_depth(image), depth, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("kind", "data", "message"),
+    [
+        (
+            "16UC1; jpeg compressed ",
+            cv2.imencode(".jpg", np.ones((8, 8), np.uint8))[1],
+            "`compressedDepth`",
+        ),
+        ("16UC1; compressedDepth rvl", b"0" * 40, "format to png"),
+        ("16UC1; compressedDepth png", b"short", "can't be decoded"),
+    ],
+)
+def test_unusable_compressed_depth_names_its_cure(kind, data, message):
+    with pytest.raises(InputError, match=message):
+        decode_depth(SimpleNamespace(format=kind, data=bytes(data)))

@@ -3,7 +3,7 @@ import pytest
 
 from vln_robot import Camera, InputError
 from vln_robot.camera import Intrinsics
-from vln_robot.settings import parse_spec
+from vln_robot.presets import read_camera
 
 
 def test_the_mount_follows_rep_103():
@@ -34,11 +34,7 @@ def test_a_camera_reads_the_same_typed_or_saved(tmp_path, encoding):
     path = tmp_path / "camera.yaml"
     path.write_bytes("Height: 0.2\r\n\r\nhfov: 60\r\npitch: -10\r\n".encode(encoding))
     expected = Camera(height=0.2, hfov=60, pitch=-10)
-    assert (
-        parse_spec(str(path), Camera)
-        == parse_spec("height=0.2, HFOV=60,pitch=-10", Camera)
-        == expected
-    )
+    assert read_camera(str(path)) == read_camera("height=0.2, HFOV=60,pitch=-10") == expected
 
 
 @pytest.mark.parametrize(
@@ -53,4 +49,4 @@ def test_a_camera_reads_the_same_typed_or_saved(tmp_path, encoding):
 )
 def test_a_bad_camera_is_named(spec, message):
     with pytest.raises(InputError, match=message):
-        parse_spec(spec, Camera)
+        read_camera(spec)

@@ -1,15 +1,23 @@
+import math
 from random import Random
 
 import numpy as np
 import pytest
 
 from vln_robot import Action, Camera
-from vln_robot.motion.guard import Footprint, Guard
+from vln_robot.action import TURN_RAD
+from vln_robot.motion.footprint import Footprint
+from vln_robot.motion.guard import Guard
 from vln_robot.pose import Pose
-from vln_robot.sim.embedded import Obstacle
+from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
+from vln_robot.sim.ground import Body
 from vln_robot.sim.houses.plan import Rect
+from vln_robot.sim.noise import SensorNoise
 
-CAMERA = Camera().sized(96, 96)
+HIGH, LOW = Camera().sized(96, 96), Camera(height=0.25, hfov=70).sized(96, 96)
+BOX = Footprint(robot_front_m=0.35, robot_back_m=0.35, robot_width_m=0.31, robot_height_m=0.5)
+ANGLES = np.linspace(-np.pi, np.pi, 360, endpoint=False)
+ORIGIN = Pose(0, 0, 0)
 
 
 @pytest.fixture
@@ -20,10 +28,17 @@ def hallway(world):
     return world
 
 
-def blocked(guard, world):
-    camera_to_odom = world.pose.matrix() @ CAMERA.camera_to_base
-    guard.see_depth(world.observe(CAMERA).depth, CAMERA.depth, camera_to_odom, 0)
-    return guard.blocks(world.pose, 0.25)
+def refusal(guard, world, camera=HIGH, spoil=lambda depth: depth):
+    camera_to_odom = world.pose.matrix() @ camera.camera_to_base
+    guard.see_depth(spoil(world.observe(camera).depth), camera.depth, camera_to_odom, 0)
+    return guard.refusal(world.pose, 0.25)
+
+
+def drive_until_refused(guard, world, *look):
+    while not (reason := refusal(guard, world, *look)):
+        guard.pace(world.pose)
+        assert world.step(Action.FORWARD)
+    return reason
 
 
 @pytest.mark.parametrize("hazard", ["box", "stairs"])
@@ -33,44 +48,96 @@ def test_what_has_passed_below_the_view_still_blocks(hallway, hazard):
         hallway.set_obstacle("box", Obstacle(x + 0.2, y, 0.2, height_m=0.15))
     else:
         hallway.add_drop_off(Rect(x, y - 0.5, x + 1.5, y + 0.5))
-    guard = Guard(Footprint())
-    while not blocked(guard, hallway):
-        assert hallway.step(Action.FORWARD)
-    assert x - hallway.pose.x < 0.5
-    assert not blocked(Guard(Footprint()), hallway)
+    drive_until_refused(Guard(Footprint()), hallway)
+    assert x - hallway.pose.x < 1
+    assert not refusal(Guard(Footprint()), hallway)
+
+
+def test_what_is_nearer_than_the_minimum_range_still_blocks(hallway):
+    hallway.noise, x = SensorNoise(min_range_m=0.8), hallway.pose.x + 1.5
+    hallway.set_obstacle("post", Obstacle(x, hallway.pose.y, 0.1))
+    assert "in the way" in drive_until_refused(Guard(Footprint()), hallway, LOW)
+    assert x - hallway.pose.x < 0.6
+
+
+def test_the_camera_passes_under_what_the_body_does_not():
+    for height_m, blocked in ((0.5, False), (1.0, True)):
+        guard, depth = Guard(Footprint(robot_height_m=height_m)), np.zeros((96, 96), np.float32)
+        depth[:4] = 0.8  # a bar, 0.8 m up
+        guard.see_depth(depth, LOW.depth, LOW.camera_to_base, 0)
+        assert ("in the way" in guard.refusal(ORIGIN.ahead(0.4), 0.25)) == blocked
 
 
 def test_a_person_who_left_blocks_no_more(hallway):
     guard = Guard(Footprint())
-    hallway.set_obstacle("person", Obstacle(*hallway.pose.ahead(0.6).xy))
-    assert blocked(guard, hallway)
-    guard.see_depth(
-        np.zeros((96, 96), np.float32),
-        CAMERA.depth,
-        hallway.pose.matrix() @ CAMERA.camera_to_base,
-        0,
-    )
-    assert guard.blocks(hallway.pose, 0.25)
+    hallway.set_obstacle("person", Obstacle(*hallway.pose.ahead(1.6).xy))
+    drive_until_refused(guard, hallway)  # by now their feet are below the view
+    assert "in the way" in refusal(guard, hallway, spoil=np.zeros_like)
     hallway.set_obstacle("person", None)
-    assert not blocked(guard, hallway)
+    assert not refusal(guard, hallway)
 
 
-def test_too_close_to_measure_blocks():
-    guard, pose = Guard(Footprint()), Pose(0, 0, 0)
-    guard.see_depth(np.full((96, 96), -np.inf, np.float32), CAMERA.depth, CAMERA.camera_to_base, 0)
-    assert guard.blocks(pose, 0.25)
-    assert not guard.blocks(pose.turned(3.14), 0.25)
+@pytest.mark.parametrize("value", [-np.inf, 0, np.nan])
+def test_a_camera_that_is_too_close_or_covered_blocks(hallway, value):
+    guard = Guard(Footprint())
+    assert "too close" in refusal(guard, hallway, LOW, lambda depth: np.full_like(depth, value))
+    assert not guard.refusal(hallway.pose, 0, TURN_RAD)
 
 
-def test_a_random_walk_is_refused_before_it_collides(hallway):
-    world = hallway  # where no low furniture is hidden below the view at the start
-    guard, rng, refused, collided = Guard(Footprint()), Random(0), 0, 0
-    angles = np.linspace(-np.pi, np.pi, 360, endpoint=False)
-    for _ in range(600):
-        guard.see_scan(world.scan(), angles, world.pose.matrix())
-        stopped = blocked(guard, world)
-        refused += stopped
-        action = Action.LEFT if stopped else rng.choices(list(Action), (0, 8, 1, 1))[0]
-        collided += not world.step(action)
-    assert refused > 50
-    assert collided == 0
+def test_a_drop_that_gives_no_reading_is_not_driven_into(hallway):
+    x, y = hallway.pose.ahead(1.5).xy
+    hallway.add_drop_off(Rect(x, y - 0.55, x + 2, y + 0.55))
+    rows = (np.arange(96)[:, None] - LOW.depth.cy) / LOW.depth.fy
+
+    def dark(depth):
+        return np.where(rows * depth > LOW.height + 0.005, 0, depth)
+
+    guard = Guard(Footprint())
+    guard.see_scan(hallway.scan(), ANGLES, hallway.pose.matrix())
+    assert "no depth reading" in drive_until_refused(guard, hallway, LOW, dark)
+
+
+def test_the_blind_zone_is_crossed_slowly_and_only_so_far(hallway):
+    guard, paces = Guard(Footprint()), []
+    for _ in range(7):
+        assert not refusal(guard, hallway)
+        paces.append(guard.pace(hallway.pose))
+        hallway.step(Action.FORWARD)
+    assert paces[:4] == [0.1] * 4
+    assert paces[-1] == math.inf
+
+    guard, pose, skyward = Guard(Footprint()), ORIGIN, Camera(pitch=60).sized(96, 96)
+    while not guard.refusal(pose, 0.25) and pose.x < 20:
+        guard.see_depth(
+            np.full((96, 96), 3.0), skyward.depth, pose.matrix() @ skyward.camera_to_base, 0
+        )
+        guard.pace(pose := pose.ahead(0.25))
+    assert "no floor has been seen" in guard.refusal(pose, 0.25)
+    guard.begin_run(0)
+    assert not guard.refusal(pose, 0.25)
+
+
+def test_a_box_may_pass_what_it_may_not_turn_into():
+    guard = Guard(BOX)
+    guard.see_scan(np.array([0.34]), np.array([0.7]), np.eye(4))
+    assert not guard.refusal(ORIGIN, 0.25)
+    assert guard.refusal(ORIGIN, 0, TURN_RAD)
+    assert not guard.refusal(ORIGIN, 0, -TURN_RAD)
+
+
+@pytest.mark.parametrize("footprint", [Footprint(robot_height_m=0.4), BOX])
+def test_a_random_walk_is_refused_before_it_collides(hallway, episode, footprint):
+    world = EmbeddedWorld(Body.of(footprint))
+    world.reset(episode)
+    world.pose = hallway.pose.ahead(0.3)
+    guard, rng, refused = Guard(footprint), Random(0), 0
+    for _ in range(400):
+        guard.see_scan(world.scan(), ANGLES, world.pose.matrix())
+        refusal(guard, world, LOW)
+        action = rng.choices(list(Action), (0, 6, 3, 1))[0]
+        end = ORIGIN.after(action)
+        if guard.refusal(world.pose, end.x, end.yaw):
+            refused += 1
+        else:
+            assert world.step(action)
+    assert 20 < refused < 350

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from vln_robot import Action
 from vln_robot.moment import Moment
 from vln_robot.motion.control import Limits, Velocity
-from vln_robot.motion.guard import Footprint, Guard
+from vln_robot.motion.footprint import Footprint
+from vln_robot.motion.guard import Guard
 from vln_robot.motion.pilot import Pilot, PilotSettings
 from vln_robot.pose import Pose, wrap
 from vln_robot.protocol import Status, Step
@@ -47,7 +48,7 @@ class Robot:
             self.pose = self.pose.ahead(forward).turned(turn + self.veer * forward)
             self.time += self.tick_s
             if odometry:
-                self.pilot.hear_odometry(self.time, self.pose, self.now)
+                self.pilot.hear_odometry(self.time, self.pose.matrix(), self.now)
             self.pilot.watch(self.now)
 
     def begin(self, action, run="a"):
@@ -89,7 +90,17 @@ def freeze_odometry(robot):
     stamp = robot.time
     for _ in range(11):
         robot.tick(odometry=False)
-        robot.pilot.hear_odometry(stamp, robot.pose, robot.now)
+        robot.pilot.hear_odometry(stamp, robot.pose.matrix(), robot.now)
+
+
+def delay_odometry(robot):
+    for _ in range(11):
+        robot.tick(odometry=False)
+        robot.pilot.hear_odometry(robot.time - 3, robot.pose.matrix(), robot.now)
+
+
+def set_the_clock(robot):
+    robot.pilot.watch(Moment(robot.time + 0.4, robot.time))
 
 
 def jump(robot):
@@ -103,7 +114,7 @@ def lose_navigator(robot):
 
 
 def lose_laser(robot):
-    robot.pilot.hear_sensor("laser scan", robot.now)
+    robot.pilot.hear_sensor("laser scan", robot.time, robot.now)
     robot.tick(21)
 
 
@@ -117,6 +128,8 @@ def press_and_release(robot):
     [
         (lose_odometry, "no_odometry"),
         (freeze_odometry, "no_odometry"),
+        (delay_odometry, "clock_skew"),
+        (set_the_clock, "clock_skew"),
         (jump, "bad_odometry"),
         (lose_navigator, "no_navigator"),
         (lose_laser, "no_obstacle_sensor"),
@@ -147,7 +160,7 @@ def test_a_step_waits_a_moment_for_a_sensor_that_is_only_starting():
     robot.begin("left", run="b")
     robot.tick(10)
     assert len(robot.commands) == 1
-    robot.pilot.hear_sensor("depth image", robot.now)
+    robot.pilot.hear_sensor("depth image", robot.time, robot.now)
     robot.tick()
     assert robot.commands[-1].turn_rad_s > 0
 
@@ -182,7 +195,7 @@ def test_old_and_repeated_steps_are_never_carried_out():
         ("left", (1, -1), "aborted"),
         ("forward", (-1, 1), "aborted"),
         ("left", (0, 0), "aborted"),
-        ("forward", (0, 0), "blocked"),
+        ("forward", (0, 0), "aborted"),
     ],
 )
 def test_a_base_that_disobeys_is_stopped(action, gain, outcome):
@@ -209,3 +222,12 @@ def test_a_dry_run_answers_and_sends_no_velocity():
     robot = Robot(dry_run=True)
     assert [robot.do(action).outcome for action in ("forward", "left", "forward")] == ["done"] * 3
     assert len(robot.commands) == 1
+
+
+def test_a_paused_simulator_is_no_fault():
+    robot = Robot()
+    robot.begin("forward")
+    robot.tick(3)
+    for waited in range(1, 60):
+        robot.pilot.watch(Moment(robot.time, robot.time + waited, simulated=True))
+    assert not robot.results

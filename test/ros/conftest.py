@@ -1,8 +1,14 @@
+import json
+import os
 import secrets
+import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+import yaml
 from geometry_msgs.msg import Twist
 
 from vln_robot.ros.client import Client
@@ -11,19 +17,24 @@ from vln_robot.ros.rehearsal import Rehearsal, keep_ros_local, node_process
 
 
 @pytest.fixture
-def rehearse():
+def rehearse(tmp_path):
     """Starts the three nodes, and lists what is sent to the base in `commands`."""
     with ExitStack() as stack:
 
-        def start(**arguments):
-            rehearsal = stack.enter_context(
-                Rehearsal({key: str(value) for key, value in arguments.items()})
-            )
+        def start(parameters=None, calibrating=False, **arguments):
+            if parameters:
+                arguments["params_file"] = tmp_path / "parameters.yaml"
+                content = yaml.safe_dump({"/**": {"ros__parameters": parameters}})
+                arguments["params_file"].write_text(content)
+            texts = {key: str(value) for key, value in arguments.items()}
+            rehearsal = stack.enter_context(Rehearsal(texts, calibrating=calibrating))
             rehearsal.commands = []
 
             def note(twist):
                 rehearsal.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
 
+            if "robot" in arguments:  # whose base may take another type
+                return rehearsal
             subscription = rehearsal.client.node.create_subscription(
                 Twist, "sim/cmd_vel", note, 100
             )
@@ -45,3 +56,22 @@ def alone(tmp_path):
             return process, stack.enter_context(Client(namespace, domain))
 
         yield start
+
+
+@pytest.fixture
+def beside():
+    """Runs `vln-robot ... --json` in a client's domain and namespace, while the client listens."""
+
+    def run(client, verb, *arguments, **options):
+        node = client.node
+        environment = os.environ | {"ROS_DOMAIN_ID": str(node.context.get_domain_id())}
+        command = [sys.executable, "-m", "vln_robot", verb, "--json", *map(str, arguments)]
+        command += ["--namespace", node.get_namespace()]
+        with ThreadPoolExecutor() as pool:
+            options |= {"env": environment, "capture_output": True, "text": True, "timeout": 300}
+            job = pool.submit(subprocess.run, command, **options)
+            client.wait(job.done, 300)
+        done = job.result()
+        return done.returncode, json.loads(done.stdout or "null"), done.stderr
+
+    return run

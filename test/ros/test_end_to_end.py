@@ -15,9 +15,9 @@ from std_msgs.msg import Bool
 
 from vln_robot import Action
 from vln_robot.camera.decode import decode_color, decode_depth
+from vln_robot.moment import seconds
 from vln_robot.pose import wrap
 from vln_robot.protocol import Reason
-from vln_robot.ros.messages import seconds
 from vln_robot.sim.generate import split_episode
 
 
@@ -104,10 +104,8 @@ def test_cancel_estop_and_bad_instructions(rehearse, episode):
         ("drive", signal.SIGTERM, "shutdown"),
     ],
 )
-def test_a_dying_node_stops_the_robot_in_mid_step(rehearse, episode, tmp_path, node, how, reason):
-    slow = tmp_path / "slow.yaml"
-    slow.write_text("/**: {ros__parameters: {max_turn_rad_s: 0.1, max_speed_m_s: 0.05}}")
-    rehearsal = rehearse(params_file=slow)
+def test_a_dying_node_stops_the_robot_in_mid_step(rehearse, episode, node, how, reason):
+    rehearsal = rehearse({"max_turn_rad_s": 0.1, "max_speed_m_s": 0.05})
     set_off(rehearsal, episode)
     rehearsal.processes[node].send_signal(how)
     assert_comes_to_rest(rehearsal)

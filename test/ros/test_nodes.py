@@ -15,17 +15,19 @@ from std_msgs.msg import Bool
 from vln_robot import InputError
 from vln_robot.mission import MissionSettings
 from vln_robot.motion.control import Limits
-from vln_robot.motion.guard import Footprint
+from vln_robot.motion.footprint import Footprint
+from vln_robot.motion.guard import BlindZone
 from vln_robot.motion.pilot import PilotSettings
 from vln_robot.protocol import Reason, Step, StepResult
 from vln_robot.resources import resource
-from vln_robot.ros.base import BaseSettings
+from vln_robot.ros.dress import Dress
 from vln_robot.ros.drive import DriveSettings
 from vln_robot.ros.messages import header, image_message
 from vln_robot.ros.navigator import NavigatorSettings
 from vln_robot.ros.node import LATCHED
 from vln_robot.ros.plan import plan
 from vln_robot.ros.sim import SimSettings
+from vln_robot.wiring import SecondCamera, Wiring
 
 
 def test_a_missing_model_leaves_the_node_up(alone, tmp_path):
@@ -109,7 +111,10 @@ def test_the_parameter_file_lists_every_default():
         NavigatorSettings,
         MissionSettings,
         DriveSettings,
-        BaseSettings,
+        Wiring,
+        SecondCamera,
+        Dress,
+        BlindZone,
         PilotSettings,
         Limits,
         Footprint,

@@ -7,7 +7,14 @@ from vln_robot import InputError, Navigator
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.sim.houses.house import GENERATOR_VERSION
 
-FILES = ["manifest.json", "vocabulary.json", "weights.safetensors", "rgb.onnx", "policy.onnx"]
+FILES = [
+    "manifest.json",
+    "vocabulary.json",
+    "weights.safetensors",
+    "rgb.onnx",
+    "policy.onnx",
+    "reference.safetensors",
+]
 
 
 @pytest.fixture
@@ -18,7 +25,7 @@ def copy(tmp_path):
 def test_the_default_bundle_is_small_and_of_this_generator():
     bundle = Bundle.open()
     sizes = {path.name: path.stat().st_size for path in bundle.folder.iterdir()}
-    assert sum(sizes.values()) < 20e6
+    assert sum(sizes.values()) < 40e6
     assert max(size for name, size in sizes.items() if name.endswith(".onnx")) < 100e3
     assert bundle.manifest.generator_version == GENERATOR_VERSION
 
@@ -27,10 +34,10 @@ def test_the_default_bundle_is_small_and_of_this_generator():
 def test_a_cut_or_missing_file_is_named(copy, name):
     (copy / name).write_bytes((copy / name).read_bytes()[:-10])
     with pytest.raises(InputError, match=name):
-        Navigator.load(copy)
+        Navigator.load(copy, precision="fp32")
     (copy / name).unlink()
     with pytest.raises(InputError, match=name):
-        Navigator.load(copy)
+        Navigator.load(copy, precision="fp32")
 
 
 def test_a_manifest_saved_on_windows_opens(copy):
@@ -42,7 +49,7 @@ def test_a_manifest_saved_on_windows_opens(copy):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(format_version=2, more=1), "upgrade"),
+        (lambda manifest: manifest.update(format_version=3, more=1), "upgrade"),
         (lambda manifest: manifest.update(step_m=0.5), "step_m"),
         (lambda manifest: manifest["architecture"].update(state_size=99), "don't fit"),
     ],
@@ -52,4 +59,4 @@ def test_a_manifest_that_cannot_be_honoured_is_refused(copy, change, message):
     change(manifest)
     (copy / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(InputError, match=message):
-        Navigator.load(copy)
+        Navigator.load(copy, precision="fp32")

@@ -10,14 +10,15 @@ from vln_robot.camera import Intrinsics
 from vln_robot.pose import Pose
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.generate import split_episode
-from vln_robot.sim.ground import VLNCE_BODY, Body
+from vln_robot.sim.ground import VLNCE_BODY, Body, Ground
 from vln_robot.sim.houses.build import LABELS
 from vln_robot.sim.houses.furnish import WALL_M, Item
 from vln_robot.sim.houses.house import House
 from vln_robot.sim.houses.plan import Rect, Room
+from vln_robot.sim.mesh import Mesh
 from vln_robot.sim.noise import SensorNoise
 from vln_robot.sim.scene import Scene
-from vln_robot.sim.shapes import normals
+from vln_robot.sim.shapes import normals, paint
 
 LEVEL = Camera().sized(65, 65)
 HALL = Room("gym", Rect(0, 0, 8, 6).grown(WALL_M))
@@ -133,8 +134,7 @@ def test_odometry_starts_at_zero_and_drifts():
 def test_the_geodesic_goes_round_what_is_in_the_way():
     world = in_a_hall(Pose(1, 3, 0))
     assert world.scene.ground.field((7, 4.3)).distance((1, 3)) == pytest.approx(math.hypot(6, 1.3))
-    world.set_obstacle("pillar", Obstacle(4, 3, radius_m=1.32))
+    pillar = paint([Obstacle(4, 3, radius_m=1.32).solid()])
+    ground = Ground(Mesh.join([world.scene.mesh, pillar]), Body())
     tangents_and_arc = 2 * math.sqrt(3**2 - 1.5**2) + 1.5 * math.pi / 3
-    assert world.scene.ground.field((7, 3)).distance((1, 3)) == pytest.approx(
-        tangents_and_arc, rel=0.01
-    )
+    assert ground.field((7, 3)).distance((1, 3)) == pytest.approx(tangents_and_arc, rel=0.01)

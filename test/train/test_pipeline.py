@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from vln_robot import Navigator
 from vln_robot.resources import resource
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.train.config import read_config
+from vln_robot.train.config import TrainConfig, read_config
 
 SMALL = {
     "architecture.rgb": "{image_size: 48, block: basic, stages: [1, 1], planes: 8, compress_to: "
@@ -103,13 +103,19 @@ def test_other_or_wrong_settings_leave_a_run_alone(run, cli, changes, message):
 
 def test_the_oracles_share_is_the_papers():
     path = resource("config", "train.yaml")
-    seq2seq = read_config(path, ["architecture.policy=seq2seq", "architecture.bidirectional=false"])
+    seq2seq = read_config(
+        path, TrainConfig, ["architecture.policy=seq2seq", "architecture.bidirectional=false"]
+    )
     assert [seq2seq.oracle_share(n) for n in range(3)] == [1, 0.75, 0.75**2]
-    assert [read_config(path).oracle_share(n) for n in range(3)] == [0.75, 0.75**2, 0.75**3]
+    assert [read_config(path, TrainConfig).oracle_share(n) for n in range(3)] == [
+        0.75,
+        0.75**2,
+        0.75**3,
+    ]
 
 
 def test_the_shipped_config_is_the_shipped_models():
     manifest = Bundle.open().manifest
-    settings = msgspec.to_builtins(read_config(resource("config", "train.yaml")))
+    settings = msgspec.to_builtins(read_config(resource("config", "train.yaml"), TrainConfig))
     assert settings.pop("architecture") == msgspec.to_builtins(manifest.architecture)
     assert settings.items() <= manifest.training.items()

@@ -1,4 +1,4 @@
-"""`sensor_msgs/Image` as arrays, without cv_bridge."""
+"""`sensor_msgs/Image` and `CompressedImage` as arrays, without cv_bridge."""
 
 from __future__ import annotations
 
@@ -34,8 +34,14 @@ class ImageMessage(Protocol):
     data: Any
 
 
-def decode_color(image: ImageMessage) -> np.ndarray:
+def decode_color(image: Any) -> np.ndarray:
     """H×W×3 uint8, RGB"""
+    if hasattr(image, "format"):
+        pixels = _unpacked(image, 0, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+        kept_order = (
+            image.format.startswith("rgb") and ";" in image.format and "bgr" not in image.format
+        )
+        return pixels if kept_order else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
     if image.encoding.lower() not in _COLOR:
         raise InputError(
             f"the colour image is {image.encoding!r}: expected one of {', '.join(_COLOR)}"
@@ -47,8 +53,10 @@ def decode_color(image: ImageMessage) -> np.ndarray:
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
 
 
-def decode_depth(image: ImageMessage) -> np.ndarray:
+def decode_depth(image: Any) -> np.ndarray:
     """H×W float32 metres. 0, NaN and +inf are no reading, and -inf is too close (REP 117)."""
+    if hasattr(image, "format"):
+        return _compressed_depth(image)
     if image.encoding.lower() not in _DEPTH:
         raise InputError(f"the depth image is {image.encoding!r}: expected 16UC1, mono16 or 32FC1")
     code, per_metre = _DEPTH[image.encoding.lower()]
@@ -56,6 +64,35 @@ def decode_depth(image: ImageMessage) -> np.ndarray:
     return _pixels(image, dtype.itemsize).view(dtype)[..., 0].astype(np.float32) / np.float32(
         per_metre
     )
+
+
+def _compressed_depth(image: Any) -> np.ndarray:
+    """`compressedDepth` has a header: an int and two floats. `compressed` may be a 16-bit PNG."""
+    headed = "compressedDepth" in image.format
+    if "rvl" in image.format:
+        raise InputError(
+            "the depth image is compressed as RVL: set compressedDepth's format to png"
+        )
+    pixels = _unpacked(image, 12 * headed, cv2.IMREAD_UNCHANGED)
+    if pixels.dtype == np.uint8 or pixels.ndim != 2:
+        raise InputError(
+            f"the depth image ({image.format!r}) was squeezed to 8 bits: "
+            "use its `compressedDepth` topic, not `compressed`"
+        )
+    if pixels.dtype == np.float32:  # a TIFF
+        return pixels
+    if headed and image.format.upper().startswith("32F"):
+        a, b = np.frombuffer(image.data, "<f4", 2, 4)
+        return np.divide(a, pixels - b, np.zeros(pixels.shape, np.float32), where=pixels > 0)
+    return pixels / np.float32(1000)
+
+
+def _unpacked(image: Any, start: int, flags: int) -> np.ndarray:
+    data = np.frombuffer(image.data, np.uint8)[start:]
+    pixels = cv2.imdecode(data, flags) if len(data) else None
+    if pixels is None:
+        raise InputError(f"a {image.format!r} image can't be decoded: its transport is at fault")
+    return pixels
 
 
 def _pixels(image: ImageMessage, size: int) -> np.ndarray:

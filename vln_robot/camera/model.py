@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+import cv2
 import numpy as np
 
 from vln_robot.errors import InputError
@@ -13,12 +15,21 @@ from vln_robot.pose import Pose
 
 Pinhole = tuple[float, float, float, float]  # fx, fy, cx, cy, as compiled code takes them
 MAX_IMAGE_SIDE = 8192
+_MOUNT = ("x", "y", "height", "pitch", "roll", "yaw")
+# OpenCV's counts. Drivers pad: some send 8 under plumb_bob, or 14 under rational_polynomial.
+COEFFICIENTS = dict.fromkeys(("plumb_bob", "rational_polynomial"), (4, 5, 8, 12, 14)) | {
+    "equidistant": (4,)
+}
 OPTICAL_TO_BODY = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1.0]])
 
 
 @dataclass(frozen=True)
 class Intrinsics:
-    """A pinhole in pixels. As in OpenCV and ROS, the first pixel's centre is (0, 0)."""
+    """A pinhole in pixels. As in OpenCV and ROS, the first pixel's centre is (0, 0).
+
+    `distortion` and `model` are `CameraInfo`'s `d` and `distortion_model`. `project` and
+    `unproject` are for undistorted images.
+    """
 
     width: int
     height: int
@@ -26,8 +37,19 @@ class Intrinsics:
     fy: float
     cx: float
     cy: float
+    distortion: tuple[float, ...] = ()
+    model: str = "plumb_bob"
 
     def __post_init__(self) -> None:
+        distortion = tuple(map(float, self.distortion)) if any(self.distortion) else ()
+        object.__setattr__(self, "distortion", distortion)
+        object.__setattr__(self, "model", self.model if distortion else Intrinsics.model)
+        known = len(distortion) in COEFFICIENTS.get(self.model, ())
+        if distortion and not (known and math.isfinite(sum(distortion))):
+            raise InputError(
+                f"the distortion is {self.model!r} with {len(distortion)} coefficients: expected "
+                "plumb_bob with 5, rational_polynomial with 8 or equidistant with 4, all finite"
+            )
         if not (0 < self.width <= MAX_IMAGE_SIDE and 0 < self.height <= MAX_IMAGE_SIDE):
             raise InputError(
                 f"an image of {self.width}x{self.height} pixels: "
@@ -54,16 +76,16 @@ class Intrinsics:
     def pinhole(self) -> Pinhole:
         return float(self.fx), float(self.fy), float(self.cx), float(self.cy)
 
+    @property
+    def matrix(self) -> np.ndarray:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
+
     def resized(self, width: int, height: int) -> Intrinsics:
         """The same field of view in another number of pixels."""
         x, y = width / self.width, height / self.height
+        centre = (self.cx + 0.5) * x - 0.5, (self.cy + 0.5) * y - 0.5
         return Intrinsics(
-            width,
-            height,
-            self.fx * x,
-            self.fy * y,
-            (self.cx + 0.5) * x - 0.5,
-            (self.cy + 0.5) * y - 0.5,
+            width, height, self.fx * x, self.fy * y, *centre, self.distortion, self.model
         )
 
     def unproject(self, columns: np.ndarray, rows: np.ndarray, depths: np.ndarray) -> np.ndarray:
@@ -95,6 +117,8 @@ class Camera:
     The colour sensor is `x` ahead of the base's centre, `y` to its left and `height` above the
     floor; `pitch` is positive up and `yaw` positive left. Without `color`, the optics are a centred
     pinhole of `hfov` at any image size. Without `depth`, depth is aligned with colour.
+    `depth_to_color` places the depth sensor in the colour sensor's optical frame: a translation in
+    metres, then a rotation vector in radians.
     """
 
     height: float = 1.25
@@ -106,8 +130,10 @@ class Camera:
     y: float = 0.0
     color: Intrinsics | None = None
     depth: Intrinsics | None = None
+    depth_to_color: tuple[float, float, float, float, float, float] = (0, 0, 0, 0, 0, 0)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "depth_to_color", tuple(self.depth_to_color))
         if self.color is not None:
             object.__setattr__(self, "hfov", self.color.hfov_deg)
         limits = {
@@ -122,6 +148,8 @@ class Camera:
         for name, (low, high, unit) in limits.items():
             if not low <= (value := getattr(self, name)) <= high:
                 raise InputError(f"camera {name} is {value}: expected {low} to {high} {unit}")
+        if not all(abs(value) <= 0.5 for value in self.depth_to_color):
+            raise InputError(f"depth_to_color is {self.depth_to_color}: expected each within 0.5")
 
     @cached_property
     def camera_to_base(self) -> np.ndarray:
@@ -135,6 +163,39 @@ class Camera:
         mount[:3, :3] = mount[:3, :3] @ pitched @ rolled
         return mount @ OPTICAL_TO_BODY
 
+    @cached_property
+    def depth_to_base(self) -> np.ndarray:
+        offset = np.eye(4)
+        offset[:3, 3] = self.depth_to_color[:3]
+        offset[:3, :3] = cv2.Rodrigues(np.array(self.depth_to_color[3:], float))[0]
+        return self.camera_to_base @ offset
+
+    def mounted_as(self, other: Camera) -> Camera:
+        return replace(self, **{name: getattr(other, name) for name in _MOUNT})
+
+    def mounted_at(self, camera_to_base: np.ndarray) -> Camera:
+        """The inverse of `camera_to_base`."""
+        body = camera_to_base @ OPTICAL_TO_BODY.T
+        x, y, height = body[:3, 3].tolist()
+        pitch = math.atan2(body[2, 0], math.hypot(body[0, 0], body[1, 0]))
+        roll, yaw = math.atan2(body[2, 1], body[2, 2]), math.atan2(body[1, 0], body[0, 0])
+        pitch, roll, yaw = map(math.degrees, (pitch, roll, yaw))
+        return replace(self, x=x, y=y, height=height, pitch=pitch, roll=roll, yaw=yaw)
+
+    def resembles(self, other: Camera, width: int, height: int) -> bool:
+        """Whether `other`, with images of this size, is this to 2 cm, about 1° and 2% of the image.
+
+        Without intrinsics of its own, this camera is taken to be square.
+        """
+        return _resemble(self, other, width, height)
+
+    def summary(self) -> str:
+        size = f" at {self.color.width}x{self.color.height}" if self.color else ""
+        return (
+            f"{self.height:.2f} m high, pitched {self.pitch:+.1f}° and rolled {self.roll:+.1f}°, "
+            f"{self.hfov:.0f}° wide{size}"
+        )
+
     def color_intrinsics(self, width: int, height: int) -> Intrinsics:
         """`color` where it is known, else the pinhole of `hfov` at this size."""
         return self.color or Intrinsics.from_hfov(width, height, self.hfov)
@@ -146,6 +207,40 @@ class Camera:
         color, depth = (self.color_intrinsics(side, side) for side in (color_side, depth_side))
         return replace(self, color=color, depth=self.depth or depth)
 
+    def with_lenses(self, color: Intrinsics | None, depth: Intrinsics | None) -> Camera:
+        """Those that are given win over this camera's own."""
+        return replace(self, color=color or self.color, depth=depth or self.depth)
+
+    def at_sizes(self, color: Sequence[int], depth: Sequence[int]) -> Camera:
+        """The same view in images of other widths and heights, but of the same shape."""
+        lenses = []
+        for lens, (width, height) in ((self.color, color), (self.depth, depth)):
+            alike = lens and abs(width / height * lens.height / lens.width - 1) < 0.02
+            lenses.append(lens.resized(width, height) if lens and alike else None)
+        return self.with_lenses(*lenses)
+
+    def shrunk(self, side: int) -> Camera:
+        """This camera, with images whose shorter side is at most this."""
+
+        def smaller(lens: Intrinsics | None) -> Intrinsics | None:
+            if not lens or (scale := side / min(lens.width, lens.height)) >= 1:
+                return lens
+            return lens.resized(round(scale * lens.width), round(scale * lens.height))
+
+        return replace(self, color=smaller(self.color), depth=smaller(self.depth))
+
     def depth_intrinsics(self, width: int, height: int) -> Intrinsics:
         """Those of `depth`, else of `color`, else of `hfov`, at this size."""
         return (self.depth or self.color_intrinsics(width, height)).resized(width, height)
+
+
+@lru_cache(maxsize=16)  # it is asked at every step
+def _resemble(one: Camera, other: Camera, width: int, height: int) -> bool:
+    optics = []
+    for camera, color in (
+        (one, one.color_intrinsics(1, 1)),
+        (other, other.color_intrinsics(width, height)),
+    ):
+        optics.append([lens.resized(1, 1).pinhole for lens in (color, camera.depth or color)])
+    mount = one.camera_to_base - other.camera_to_base
+    return max(np.abs(np.diff(optics, axis=0)).max(), np.abs(mount).max()) < 0.02

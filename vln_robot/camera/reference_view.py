@@ -9,6 +9,7 @@ import numpy as np
 from vln_robot.camera import patches
 from vln_robot.camera.frames import checked_frame, checked_transform
 from vln_robot.camera.model import Camera, Intrinsics
+from vln_robot.camera.rectify import undistorted
 from vln_robot.camera.resize import resize_color, resize_depth
 
 DETAIL = 1.5  # samples kept across each of the view's pixels
@@ -45,7 +46,8 @@ class ReferenceView:
             self._origin = checked_transform(camera_to_world)[:3, 3]
         pose, lens = self._local(camera_to_world), self.sampling(intrinsics)
         size = lens.width, lens.height
-        rgb, depth = resize_color(rgb, size), resize_depth(depth, size)
+        rgb = undistorted(resize_color(rgb, size), lens)
+        depth = undistorted(resize_depth(depth, size), lens)
         self._frames += 1
         new = patches.cut(rgb, depth, lens.pinhole, pose, self._frames)
         crowded_out = self._count + len(new) - MOST_PATCHES

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from vln_robot.camera.model import Camera, Intrinsics
+from vln_robot.camera.rectify import remapped, undistorted
 from vln_robot.camera.reference_view import ReferenceView
 from vln_robot.camera.resize import resize_color, resize_depth
 from vln_robot.pose import Pose
@@ -26,18 +29,25 @@ class Reprojector:
         self, rgb: np.ndarray, depth: np.ndarray, camera: Camera, base_to_world: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Remembers this frame, and returns the reference view with its holes filled."""
-        color_lens = camera.color_intrinsics(*rgb.shape[1::-1])
-        lens = self.view.sampling(camera.depth or color_lens)
-        rgb = _aligned(rgb, color_lens, lens)
-        depth = resize_depth(depth, (lens.width, lens.height))
-        self.view.add(rgb, depth, lens, base_to_world @ camera.camera_to_base)
-        level = Pose.of_matrix(
-            base_to_world
-        ).matrix()  # the reference camera never pitches or rolls
-        level[2, 3] = base_to_world[2, 3]
-        return self._filled(*self.view.render(level @ self.reference.camera_to_base))
+        self.add(rgb, depth, camera, base_to_world)
+        return self.filled(*self.render(base_to_world))
 
-    def _filled(self, rgb: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def add(
+        self, rgb: np.ndarray, depth: np.ndarray, camera: Camera, base_to_world: np.ndarray
+    ) -> None:
+        lens = self.view.sampling(camera.depth or camera.color_intrinsics(*rgb.shape[1::-1]))
+        depth = undistorted(resize_depth(depth, (lens.width, lens.height)), lens)
+        lens = replace(lens, distortion=())
+        rgb = _aligned(rgb, depth, lens, camera)
+        self.view.add(rgb, depth, lens, base_to_world @ camera.depth_to_base)
+
+    def render(self, base_to_world: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """With holes. The reference camera never pitches or rolls, though the base may."""
+        level = Pose.of_matrix(base_to_world).matrix()
+        level[2, 3] = base_to_world[2, 3]
+        return self.view.render(level @ self.reference.camera_to_base)
+
+    def filled(self, rgb: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The encoders know no large holes, so guess: what is seen runs on to floor and ceiling.
 
         To a level camera an upright surface has one depth in each column. A hole takes the farther
@@ -55,13 +65,26 @@ class Reprojector:
         return rgb[source], np.where(known, depth, np.minimum(depth[source], self._farthest))
 
 
-def _aligned(rgb: np.ndarray, lens: Intrinsics, target: Intrinsics) -> np.ndarray:
-    """The image as `target` would see it from the same point; its edges run on where it ends."""
+def _aligned(rgb: np.ndarray, depth: np.ndarray, target: Intrinsics, camera: Camera) -> np.ndarray:
+    """The colour of each depth pixel; the colour image's edges run on where it ends."""
+    lens = camera.color_intrinsics(*rgb.shape[1::-1])
     size = (
         max(1, round(lens.width * target.fx / lens.fx)),
         max(1, round(lens.height * target.fy / lens.fy)),
     )
-    rgb, lens = resize_color(rgb, size), lens.resized(*size)
-    x, y = target.fx / lens.fx, target.fy / lens.fy
-    warp = np.array([[x, 0, target.cx - x * lens.cx], [0, y, target.cy - y * lens.cy]])
-    return cv2.warpAffine(rgb, warp, (target.width, target.height), borderMode=cv2.BORDER_REPLICATE)
+    rgb, lens = undistorted(resize_color(rgb, size), lens), lens.resized(*size)
+    offset = np.linalg.solve(camera.camera_to_base, camera.depth_to_base)
+    # A pixel goes through a homography, and is shifted by a parallax that falls with its depth.
+    homography = lens.matrix @ offset[:3, :3] @ np.linalg.inv(target.matrix)
+    if not any(camera.depth_to_color):
+        flags, border = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, cv2.BORDER_REPLICATE
+        return cv2.warpAffine(rgb, homography[:2], depth.shape[::-1], None, flags, border)
+    rows, columns = (np.arange(side, dtype=np.float32) for side in depth.shape)
+    nearness = 1 / depth.clip(0.1)
+    x, y, z = (
+        a * columns + b * rows[:, None] + c + shift * nearness
+        for (a, b, c), shift in zip(
+            homography.tolist(), (lens.matrix @ offset[:3, 3]).tolist(), strict=True
+        )
+    )
+    return remapped(rgb, x / z, y / z)

@@ -1,11 +1,9 @@
 """Run the real ROS nodes on a simulated robot in a new house, and draw the run."""
 
 import argparse
-from pathlib import Path
 
-from vln_robot.cli.options import add_navigator, conclude, say
+from vln_robot.cli.options import add_navigator, conclude, gif_path, say
 from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
-from vln_robot.errors import InputError
 
 IMAGE_SIZE = 256
 
@@ -15,22 +13,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--instruction", metavar="TEXT", help="your own words, instead of the house's sample route"
     )
     parser.add_argument("--seed", type=int, default=0, help="a new seed makes a new house")
-    parser.add_argument("--output", type=Path, default=Path("demo.gif"), metavar="FILE.gif")
+    parser.add_argument("--output", type=gif_path, default="demo.gif", metavar="FILE.gif")
     add_navigator(parser, threads=1)
 
 
 def run(args: argparse.Namespace) -> int:
-    from vln_robot.camera import Camera
     from vln_robot.language.instruction import Instruction
+    from vln_robot.presets import simulated_camera
     from vln_robot.runtime.bundle import Bundle
-    from vln_robot.settings import parse_spec
 
-    if args.output.suffix.lower() != ".gif" or args.output.is_dir():
-        raise InputError(f"the output is {args.output}: expected a file name that ends in .gif")
     bundle = Bundle.open(args.model)
-    camera = (parse_spec(args.camera, Camera) or bundle.camera).sized(IMAGE_SIZE, IMAGE_SIZE)
+    camera = (simulated_camera(args.camera, IMAGE_SIZE) or bundle.camera).sized(
+        IMAGE_SIZE, IMAGE_SIZE
+    )
 
-    from vln_robot.draw.film import Shot, write_film
+    from vln_robot.draw.film import MAP_SIZE, Shot, write_film
     from vln_robot.draw.house_map import HouseMap
     from vln_robot.files import replacing
     from vln_robot.pose import Pose
@@ -55,7 +52,16 @@ def run(args: argparse.Namespace) -> int:
     settings = {"speed": 100, "image_size": IMAGE_SIZE}
     settings |= {
         name: getattr(args, name)
-        for name in ("seed", "model", "camera", "device", "precision", "adaptation", "threads")
+        for name in (
+            "seed",
+            "model",
+            "camera",
+            "device",
+            "precision",
+            "adaptation",
+            "profile",
+            "threads",
+        )
     }
     with Rehearsal({name: str(value) for name, value in settings.items()}) as rehearsal:
         take = rehearsal.run([text], Progress(args).show)
@@ -67,7 +73,13 @@ def run(args: argparse.Namespace) -> int:
             Shot(world.pose, world.observe(camera), thought.step.action, thought.attention[0])
         )
     if shots:
-        write_film(args.output, world.scene, episode, words, shots, route=not own_words)
+        plan = HouseMap(world.scene, MAP_SIZE)
+        write_film(
+            args.output,
+            words,
+            shots,
+            lambda n: plan.draw(episode, take.poses[:n], route=not own_words),
+        )
         say(args, f"The run is in {args.output}.")
     end = Pose(*take.end.pose)
     distance = world.distance_to_goal(end.xy)

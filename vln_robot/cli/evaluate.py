@@ -5,14 +5,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from vln_robot.cli.options import add_navigator, add_split, conclude, say
+from vln_robot.cli.options import add_navigator, add_split, add_world, conclude, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_split(parser, episodes=None)
-    parser.add_argument(
-        "--data", metavar="FILE", help="episodes in VLN-CE's format, instead of a split"
-    )
+    add_world(parser)
     parser.add_argument(
         "--instructions", default=1, type=int, choices=(1, 2, 3), help="wordings of each route"
     )
@@ -29,7 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--noise", default="", help="such as depth_sigma=0.003,holes=0.1,drift=0.02"
     )
     parser.add_argument("--agent", default="navigator", choices=("navigator", "random", "oracle"))
-    parser.add_argument("--world", default="embedded", choices=("embedded",))
     parser.add_argument(
         "--output", type=Path, metavar="DIR", help="write results.json and report.html here"
     )
@@ -37,17 +34,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from vln_robot.camera import Camera
     from vln_robot.evaluate.results import summarise
     from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
     from vln_robot.evaluate.table import metric_lines
     from vln_robot.files import require_vacant
+    from vln_robot.presets import SIMULATED_SIDE, simulated_camera
     from vln_robot.ranks import join_ranks
     from vln_robot.settings import parse_spec
     from vln_robot.sim.noise import SensorNoise
 
     options: dict[str, Any] = vars(args) | {
-        "camera": parse_spec(args.camera, Camera),
+        "camera": simulated_camera(args.camera, SIMULATED_SIDE),
         "noise": parse_spec(args.noise, SensorNoise),
     }
     examiner = Examiner(

@@ -2,7 +2,7 @@
 
 import argparse
 
-from vln_robot.cli.options import conclude
+from vln_robot.cli.options import add_namespace, conclude
 from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
 from vln_robot.errors import InputError, VlnError
 
@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="another wording of the same route",
     )
-    parser.add_argument("--namespace", default="", help="the robot's")
+    add_namespace(parser)
     parser.add_argument(
         "--wait", type=float, default=10.0, metavar="SECONDS", help="for the navigator to appear"
     )

@@ -5,14 +5,17 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from vln_robot.cli import compare, demo, episodes, evaluate, go, import_vlnce, train
 from vln_robot.errors import InputError, VlnError
 
-VERBS = (demo, go, evaluate, compare, episodes, train, import_vlnce)
+VERBS = (
+    "demo doctor calibrate go record replay evaluate compare episodes "
+    "train meta-train import-vlnce quantise"
+).split()
 _EXTRAS = {
     "ros": ("rclpy",),
-    "train": ("torch", "torchvision", "onnx", "tensorboard", "transformers", "huggingface_hub"),
+    "train": ("torch", "torchvision", "tensorboard", "transformers", "huggingface_hub"),
 }
 
 
@@ -21,8 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "vln-robot", description="Drive a robot along a route in plain English."
     )
     verbs = parser.add_subparsers(required=True, metavar="VERB")
-    for verb in VERBS:
-        name = verb.__name__.rpartition(".")[2].replace("_", "-")
+    for name in VERBS:
+        verb = import_module(f"vln_robot.cli.{name.replace('-', '_')}")
         options = verbs.add_parser(name, help=verb.__doc__, description=verb.__doc__)
         options.add_argument("--json", action="store_true", help="print JSON alone on stdout")
         options.set_defaults(run=verb.run)

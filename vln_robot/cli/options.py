@@ -4,9 +4,18 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vln_robot.choices import ADAPTATIONS, DEVICES, PRECISIONS
+
+if TYPE_CHECKING:
+    from vln_robot.sim.course import Course
+
+_TOPICS = [f"{name}_topic" for name in ("rgb", "rgb_info", "depth", "depth_info", "odom", "scan")]
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
@@ -18,6 +27,18 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
     return number
 
 
+def gif_path(text: str) -> Path:
+    if Path(text).suffix.lower() != ".gif" or Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is no file name that ends in .gif")
+    return Path(text)
+
+
+def topic_name(text: str) -> str:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", text, re.ASCII):
+        raise argparse.ArgumentTypeError(f"{text} is no topic's name")
+    return text
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", default="default", metavar="NAME|DIR", help="a bundle (default: default)"
@@ -25,23 +46,51 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def add_compute(parser: argparse.ArgumentParser, threads: int | None) -> None:
-    parser.add_argument("--device", default="auto", choices=("auto", "cpu", "cuda"))
+    parser.add_argument("--device", default="auto", choices=DEVICES)
     parser.add_argument(
         "--threads", default=threads, type=whole_number(1, 256), help="CPU cores to use"
     )
 
 
-def add_navigator(parser: argparse.ArgumentParser, threads: int) -> None:
-    add_model(parser)
+def add_camera(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--camera",
         default="",
-        help="a YAML file, or height=0.2,hfov=60,pitch=10 (default: the model's)",
+        help="a preset, a YAML file, or height=0.2,hfov=60,pitch=10 (default: the model's)",
     )
-    parser.add_argument("--precision", default="auto", choices=("auto", "fp32"))
-    parser.add_argument(
-        "--adaptation", default="auto", choices=("auto", "reproject", "none"), help="to the camera"
-    )
+
+
+def add_robot(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--robot", default="", metavar="PRESET", help="such as turtlebot4")
+
+
+def add_namespace(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--namespace", default="", help="the robot's")
+
+
+def add_topics(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("topics, which are otherwise found by type and name")
+    for key in _TOPICS:
+        group.add_argument(f"--{key.replace('_', '-')}", type=topic_name, metavar="TOPIC")
+
+
+def named_topics(args: argparse.Namespace) -> dict[str, str]:
+    return {key: getattr(args, key) for key in _TOPICS if getattr(args, key)}
+
+
+def preset_topics(args: argparse.Namespace) -> dict[str, str]:
+    from vln_robot.presets import preset_parameters
+
+    parameters = preset_parameters(args.robot, args.camera)
+    return {key: parameters[key] for key in _TOPICS if key in parameters}
+
+
+def add_navigator(parser: argparse.ArgumentParser, threads: int) -> None:
+    add_model(parser)
+    add_camera(parser)
+    parser.add_argument("--precision", default="auto", choices=PRECISIONS)
+    parser.add_argument("--adaptation", default="auto", choices=ADAPTATIONS, help="to the camera")
+    parser.add_argument("--profile", default="", metavar="DIR", help="what `calibrate` wrote")
     add_compute(parser, threads)
 
 
@@ -58,6 +107,19 @@ def add_split(parser: argparse.ArgumentParser, episodes: int | None) -> None:
         help="routes (default: 100, or a whole file)",
     )
     parser.add_argument("--seed", default=0, type=int, help="a new seed makes new houses")
+
+
+def add_world(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--world", default="embedded", choices=("embedded",))
+    parser.add_argument(
+        "--data", metavar="FILE", help="episodes in VLN-CE's format, instead of a split"
+    )
+
+
+def course_of(args: argparse.Namespace, split: str, seed: int) -> Course:
+    from vln_robot.sim.course import Course
+
+    return Course(split, seed, args.data)
 
 
 def say(args: argparse.Namespace, text: str) -> None:

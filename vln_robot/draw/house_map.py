@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from vln_robot.camera import Intrinsics
+from vln_robot.draw.views import DRIVEN, INK, ROUTE, font
 from vln_robot.pose import Pose
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.houses.plan import Rect
 from vln_robot.sim.scene import Scene
 
-INK, ROUTE, DRIVEN = "#1d232b", "#12915a", "#e2491f"
 _ALTITUDE_M = 300.0  # high enough to look like a plan; ceilings face down, so they aren't drawn
 _MARGIN_M = 0.4
-
-
-@cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
 
 
 class HouseMap:

@@ -51,7 +51,7 @@ def write_report(
 def _example(examiner: Examiner, index: int, result: EpisodeResult) -> dict[str, Any]:
     """Drives the episode again, so that no attention is kept for the many that aren't shown."""
     episode = examiner.episode(index)
-    trip = examiner.trip(episode, result.wordings)
+    trip = examiner.trip(index, result.wordings)
     plan = HouseMap(examiner.world.scene, (720, 520)).draw(episode, trip.poses)
     heat_maps = []
     if trip.decisions and (instruction := examiner.navigator.instruction):

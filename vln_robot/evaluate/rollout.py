@@ -35,17 +35,23 @@ class Trip:
         self.poses.append(pose)
 
 
-def drive(world: World, agent: Agent, trip: Trip) -> Trip:
-    free = True
-    while len(trip.actions) < MAX_STEPS and not trip.actions.endswith("S"):
+def drive(world: World, agent: Agent, trip: Trip, most_blocked: int = MAX_STEPS) -> Trip:
+    free, blocked = True, 0
+    while len(trip.actions) < MAX_STEPS and blocked < most_blocked and "S" not in trip.actions:
         action = agent(not free)
         free = world.step(action)
+        blocked = 0 if free and action == Action.FORWARD else blocked + (not free)
         trip.record(action, free, world.pose)
     return trip
 
 
 def navigate(
-    world: World, navigator: Navigator, wordings: Sequence[str], *, blind: bool = False
+    world: World,
+    navigator: Navigator,
+    wordings: Sequence[str],
+    *,
+    blind: bool = False,
+    most_blocked: int = MAX_STEPS,
 ) -> Trip:
     """An instruction that the navigator refuses is a failed trip, not an exception."""
     trip, camera = Trip([world.pose]), navigator.bundle.sized(navigator.camera)
@@ -59,7 +65,7 @@ def navigate(
 
     try:
         navigator.reset(wordings)
-        drive(world, agent, trip)
+        drive(world, agent, trip, most_blocked)
     except VlnError as error:
         trip.error = str(error)
     return trip

@@ -7,22 +7,25 @@ import signal
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from tqdm import tqdm
 
 from vln_robot.camera import Camera
+from vln_robot.choices import FEW_SHOT
 from vln_robot.errors import InputError
 from vln_robot.evaluate.results import EpisodeResult, Outcome
 from vln_robot.evaluate.rollout import Trip, drive, judge, navigate, random_agent
 from vln_robot.navigator import Navigator
 from vln_robot.ranks import Ranks
-from vln_robot.sim.embedded import EmbeddedWorld
-from vln_robot.sim.episode import Episode, read_episodes
-from vln_robot.sim.generate import ROUTES_PER_HOUSE, house_of, split_episode
+from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.profile import Profile, few_shot
+from vln_robot.sim.course import Course
+from vln_robot.sim.generate import ROUTES_PER_HOUSE
 from vln_robot.sim.noise import SensorNoise
+
+EPISODES_A_DRAW = 100  # of shots
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Evaluation:
     device: str = "auto"
     precision: str = "auto"
     adaptation: str = "auto"
+    profile: str = ""
 
 
 class Examiner:
@@ -50,20 +54,20 @@ class Examiner:
 
     def __init__(self, settings: Evaluation) -> None:
         self.settings = settings
-        self.world = EmbeddedWorld(noise=settings.noise)
-        self._listed = read_episodes(Path(settings.data)) if settings.data else []
-        self.count = settings.episodes or len(self._listed) or 100
-        if 0 < len(self._listed) < self.count:
-            raise InputError(
-                f"{settings.data} has only {len(self._listed)} routes: ask for no more than that"
-            )
-        if settings.ablate == "language" and 0 < len(self._listed) <= ROUTES_PER_HOUSE:
+        self.course = Course(settings.split, settings.seed, settings.data)
+        self.course.check()
+        self.episode, listed = lru_cache(2)(self.course.episode), len(self.course.listed)
+        self.world = self.course.open(settings.noise)
+        self.count = settings.episodes or listed or 100
+        if 0 < listed < self.count:
+            raise InputError(f"{settings.data} has only {listed} routes: ask for no more than that")
+        if settings.ablate == "language" and 0 < listed <= ROUTES_PER_HOUSE:
             raise InputError(
                 f"{settings.data} has too few routes to swap their words: "
                 f"give more than {ROUTES_PER_HOUSE}"
             )
-        for episode in self._listed or [self.episode(0)]:
-            house_of(episode)
+        self._takes_shots = settings.adaptation in FEW_SHOT and not settings.profile
+        self._draw = 0
 
     @cached_property
     def navigator(self) -> Navigator:
@@ -75,12 +79,8 @@ class Examiner:
             settings.precision,
             1,
             settings.adaptation,
+            profile=self._shots() if self._takes_shots else settings.profile,
         )
-
-    def episode(self, index: int) -> Episode:
-        if self._listed:
-            return self._listed[index % len(self._listed)]
-        return split_episode(self.settings.split, index, self.settings.seed)
 
     def run(self, index: int) -> EpisodeResult:
         # The wrong words come from the next house, so that they describe nothing in this one.
@@ -92,13 +92,14 @@ class Examiner:
         attempts = (
             [wordings] if self.settings.combine == "pooled" else [(text,) for text in wordings]
         )
-        results = [
-            judge(self.world, episode, words, self.trip(episode, words)) for words in attempts
-        ]
+        results = [judge(self.world, episode, words, self.trip(index, words)) for words in attempts]
         return max(results, key=lambda result: (result.outcome != Outcome.ERROR, result.confidence))
 
-    def trip(self, episode: Episode, wordings: Sequence[str]) -> Trip:
-        world = self.world
+    def trip(self, index: int, wordings: Sequence[str]) -> Trip:
+        if self._takes_shots and index // EPISODES_A_DRAW != self._draw:
+            self._draw = index // EPISODES_A_DRAW
+            self.navigator.use_profile(self._shots())
+        world, episode = self.world, self.episode(index)
         world.reset(episode)
         if self.settings.agent == "navigator":
             return navigate(world, self.navigator, wordings, blind=self.settings.ablate == "vision")
@@ -108,6 +109,16 @@ class Examiner:
             else lambda _: world.oracle_action()
         )
         return drive(world, agent, Trip([world.pose]))
+
+    def _shots(self) -> Profile:
+        """From training houses, so never from an episode that is being evaluated."""
+        from vln_robot.adapt.shots import few_shot_profile
+        from vln_robot.adapt.walks import Rig
+
+        settings, bundle = self.settings, Bundle.open(self.settings.model)
+        rig = Rig(settings.camera or bundle.camera, settings.noise or SensorNoise())
+        adaptation = few_shot(settings.adaptation)
+        return few_shot_profile(bundle, adaptation, rig, Course("train", settings.seed), self._draw)
 
 
 def evaluate(

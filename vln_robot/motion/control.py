@@ -17,7 +17,7 @@ CREEP_M_S, CREEP_RAD_S = 0.025, 0.06  # slower than this, many bases don't move 
 GAIN_PER_S = 3.5  # speed for each unit still to go; low enough for a base that lags by 0.15 s
 STEER_AHEAD_M = 0.35
 MOST_STEER_RAD = math.radians(1)  # back towards the line, so that a step still ends within 2°
-STALL_S = 1.5
+STALL_S = 1.0
 REST_S = 0.1  # without movement, after which a frame is sharp
 LONGEST_TICK_S = 0.1
 
@@ -59,10 +59,14 @@ class StepControl:
             for error, slack in zip(self._errors(pose), (0.06, 0.06, 0.2), strict=True)
         )
 
-    def remaining_m(self, pose: Pose) -> float:
-        return max(0.0, self._errors(pose)[0]) if self.action == Action.FORWARD else 0.0
+    def remaining(self, pose: Pose) -> tuple[float, float]:
+        """Metres or radians: the rest of the step, or what it would take to stop, if more."""
+        (ahead, _, turn), (speed, rate), limits = self._errors(pose), self.velocity, self.limits
+        if self.action == Action.FORWARD:
+            return max(ahead, _stopping(speed, limits.max_acceleration_m_s2)), 0.0
+        return 0.0, max(turn, _stopping(rate, limits.max_turn_acceleration_rad_s2), key=abs)
 
-    def update(self, pose: Pose, elapsed_s: float) -> Velocity:
+    def update(self, pose: Pose, elapsed_s: float, top_speed_m_s: float = math.inf) -> Velocity:
         """The velocity to command, `elapsed_s` after the last call."""
         ahead, left, turn = errors = self._errors(pose)
         moved = (
@@ -91,7 +95,8 @@ class StepControl:
             self.phase = Phase.MOVING if not forward and abs(turn) > TURN_RAD / 15 else Phase.DONE
         limits, wanted = self.limits, Velocity()
         if self.phase == Phase.MOVING and forward:
-            speed = _approach(ahead, limits.max_speed_m_s, limits.max_acceleration_m_s2, CREEP_M_S)
+            top_speed_m_s = min(top_speed_m_s, limits.max_speed_m_s)
+            speed = _approach(ahead, top_speed_m_s, limits.max_acceleration_m_s2, CREEP_M_S)
             steer = GAIN_PER_S * (turn + _clamp(left / STEER_AHEAD_M, MOST_STEER_RAD))
             wanted = Velocity(speed, _clamp(steer, limits.max_turn_rad_s))
         elif self.phase == Phase.MOVING:
@@ -118,6 +123,10 @@ def _approach(remaining: float, top_speed: float, acceleration: float, creep: fl
         1.4 * acceleration * remaining
     )  # 0.7 of what is allowed, leaving some in hand
     return min(top_speed, max(creep, min(braking, GAIN_PER_S * remaining)))
+
+
+def _stopping(speed: float, acceleration: float) -> float:
+    return speed * (LONGEST_TICK_S + abs(speed) / acceleration / 2)
 
 
 def _clamp(value: float, limit: float) -> float:

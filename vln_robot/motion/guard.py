@@ -1,88 +1,127 @@
-"""Whether a round robot can go straight ahead, by what its depth camera and laser have seen."""
+"""Whether the robot may go on with a step, by what its depth camera and laser have seen."""
 
 from __future__ import annotations
 
+import math
+from dataclasses import replace
 from typing import Annotated
 
+import cv2
 import msgspec
 import numpy as np
 
+from vln_robot.action import STEP_M
 from vln_robot.camera import Intrinsics
+from vln_robot.camera.rectify import undistorted
+from vln_robot.motion.floor import CELL_M, FloorMap, Seen
+from vln_robot.motion.footprint import Footprint
+from vln_robot.motion.obstacles import Obstacles
 from vln_robot.pose import Pose
 from vln_robot.settings import Record
 
-FLOOR_M = 0.08  # what is within this of the floor's level is floor
-RANGE_M = 2.0
-VOXEL_M = 0.04
-MEMORY_S = 60.0
-SEEN_THROUGH_M = 0.1
-TOO_CLOSE_M = 0.15  # where a reading of -inf is taken to be (REP 117)
-COLUMNS = 96  # of a depth image that are used
+PIXELS = 96 * 64  # of a depth image that are used
+MEMORY_S = 60.0  # between runs; within one, nothing is forgotten for its age
+SWEEP_M = 0.03  # between the poses at which a motion is checked
+EDGE_M = 0.06  # more margin at a drop-off, whose edge is never seen exactly
+BY_A_DROP_M = 0.5  # floor that was never seen isn't trusted this near one
 
 
-class Footprint(Record, frozen=True, kw_only=True):
-    robot_radius_m: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.18
-    robot_height_m: Annotated[float, msgspec.Meta(gt=FLOOR_M, le=3)] = 1.5
-    margin_m: Annotated[float, msgspec.Meta(ge=0, le=0.5)] = 0.04
+class BlindZone(Record, frozen=True, kw_only=True):
+    unseen_speed_m_s: Annotated[float, msgspec.Meta(ge=0.03, le=1)] = 0.1
+    max_unseen_m: Annotated[float, msgspec.Meta(ge=0, le=1e6)] = 0.0
 
 
 class Guard:
-    """Keeps obstacles in the odometry frame. Those from depth are remembered once out of sight."""
-
-    def __init__(self, footprint: Footprint) -> None:
-        self.footprint = footprint
+    def __init__(self, footprint: Footprint, blind_zone: BlindZone | None = None) -> None:
+        self.footprint, self._blind_zone = footprint, blind_zone or BlindZone()
         self.forget()
 
     def forget(self) -> None:
-        self._remembered = np.empty((0, 4))  # x, y, z and when
-        self._scanned = np.empty((0, 2))
+        self._obstacles, self._floor = Obstacles(self.footprint), FloorMap()
+        self._has_depth = self._has_laser = self._too_close = False
+        self.begin_run(-math.inf)
+
+    def begin_run(self, time_s: float) -> None:
+        """Whoever starts a run vouches for the floor that the camera can't see from there."""
+        self._obstacles.forget(time_s - MEMORY_S)
+        self._unseen_m = 0.0
+        self._last: Pose | None = None
 
     def see_scan(self, ranges: np.ndarray, angles: np.ndarray, laser_to_odom: np.ndarray) -> None:
-        ranges = np.where(np.isneginf(ranges), TOO_CLOSE_M, ranges)
-        near = ranges < RANGE_M
-        points = ranges[near] * np.array([np.cos(angles[near]), np.sin(angles[near])])
-        self._scanned = (laser_to_odom[:2, :2] @ points).T + laser_to_odom[:2, 3]
+        """NaN is no reading. One that is too close (-inf) is taken to touch the robot."""
+        if len(ranges):
+            touching = self.footprint.reach_m + self.footprint.margin_m
+            ranges = np.where(np.isneginf(ranges), touching, ranges)
+            self._obstacles.see_scan(ranges, angles, laser_to_odom)
+            self._has_laser = not np.isnan(ranges).all()
 
     def see_depth(
         self, depth: np.ndarray, lens: Intrinsics, camera_to_odom: np.ndarray, time_s: float
     ) -> None:
-        rotation, eye = camera_to_odom[:3, :3], camera_to_odom[:3, 3]
-        stride = max(1, lens.width // COLUMNS)
-        sparse = depth[::stride, ::stride]
-        sparse = np.where(np.isneginf(sparse), TOO_CLOSE_M, sparse)
-        rows, columns = np.nonzero((sparse > 0) & (sparse < 2 * RANGE_M))
-        offsets = (
-            lens.unproject(stride * columns, stride * rows, sparse[rows, columns]) @ rotation.T
-        )
-        heights = eye[2] + offsets[:, 2]
-        drop = heights < -FLOOR_M
-        offsets[drop] *= (
-            eye[2] / -offsets[drop, 2:]
-        )  # the floor is missing where this ray crosses it
-        in_the_way = drop | ((heights > FLOOR_M) & (heights < self.footprint.robot_height_m))
-        new = np.column_stack([eye + offsets[in_the_way], np.full(in_the_way.sum(), time_s)])
-        old = self._remembered
-        gone = (old[:, 2] > FLOOR_M) & _seen_through((old[:, :3] - eye) @ rotation, depth, lens)
-        points = np.concatenate([new, old[~gone & (time_s - old[:, 3] < MEMORY_S)]])
-        points = points[np.hypot(*(points[:, :2] - eye[:2]).T) < RANGE_M]
-        voxels = np.floor(
-            (points[:, :3] - (*eye[:2] // 1, 0)) / (VOXEL_M, VOXEL_M, 4 * VOXEL_M)
-        ) @ (1, 1e3, 1e6)
-        self._remembered = points[np.unique(voxels, return_index=True)[1]]
+        scale = min(1, math.sqrt(PIXELS / depth.size))
+        lens = lens.resized(*(max(1, round(scale * side)) for side in depth.shape[::-1]))
+        depth = cv2.resize(depth, (lens.width, lens.height), interpolation=cv2.INTER_NEAREST_EXACT)
+        self._has_depth, self._too_close = True, bool(np.isneginf(depth).mean() > 0.02)
+        depth = undistorted(np.where(np.isfinite(depth) & (depth > 0), depth, 0), lens)
+        lens = replace(lens, distortion=())
+        self._obstacles.see_depth(depth, lens, camera_to_odom, time_s)
+        eye, axis = complex(*camera_to_odom[:2, 3]), complex(*camera_to_odom[:2, 2])
+        local = (self._obstacles.points - eye) * np.exp(-1j * np.angle(axis))
+        clear_m = local.real[np.abs(local.imag) < local.real].min(initial=np.inf)
+        self._floor.see(depth, lens, camera_to_odom, clear_m)
 
-    def blocks(self, pose: Pose, distance_m: float) -> bool:
-        """Whether the body and its margin would meet something. What is behind it never blocks."""
-        if distance_m <= 0:
+    def refusal(self, pose: Pose, distance_m: float, turn_rad: float = 0.0) -> str:
+        """Why the robot may not drive this far, or turn this much; empty if it may."""
+        if self._sweeps(self._obstacles.points, pose, distance_m, turn_rad, 0):
+            return "something is in the way"
+        if self._sweeps(self._obstacles.drops, pose, distance_m, turn_rad, EDGE_M):
+            return "the floor drops away"
+        if distance_m <= 0 or not self._has_depth:
+            return ""
+        if self._too_close or (self._floor.dark and not self._has_laser):
+            return "something is too close for the camera, or covers it"
+        lane = self._lane(pose, distance_m)
+        seen = self._floor.at(lane)
+        if (seen == Seen.VOID).mean() > 0.5:
+            return "the floor ahead gives no depth reading"
+        unseen, drops = lane[seen != Seen.FLOOR], self._obstacles.drops
+        if np.abs(unseen[:, None] - drops).min(initial=np.inf) < BY_A_DROP_M:
+            return "the floor ahead hasn't been seen, and is beside a drop"
+        most_m = self._blind_zone.max_unseen_m or 2 * (self._floor.blind_m + STEP_M)
+        if self._unseen_m >= most_m and len(unseen) > len(lane) / 2:
+            return f"no floor has been seen ahead for {most_m:.1f} m: tilt the camera down"
+        return ""
+
+    def pace(self, pose: Pose) -> float:
+        """The most speed for the floor just ahead. Call it as the robot drives forward."""
+        known = (self._floor.at(self._lane(pose, CELL_M)) == Seen.FLOOR).mean() >= 0.5
+        driven_m, self._last = math.dist(pose.xy, (self._last or pose).xy), pose
+        if known or not self._has_depth:
+            self._unseen_m = 0.0
+            return math.inf
+        self._unseen_m += driven_m
+        return self._blind_zone.unseen_speed_m_s
+
+    def _lane(self, pose: Pose, distance_m: float) -> np.ndarray:
+        """Points on the floor that the robot would newly cover."""
+        along = self.footprint.front_m + np.arange(0, distance_m + CELL_M / 2, CELL_M / 2)
+        across = self.footprint.half_width_m * np.linspace(-1, 1, 5)
+        return complex(*pose.xy) + (along[:, None] + 1j * across).ravel() * np.exp(1j * pose.yaw)
+
+    def _sweeps(
+        self, points: np.ndarray, pose: Pose, distance_m: float, turn_rad: float, extra_m: float
+    ) -> bool:
+        """Whether a point would come inside the margin, and nearer than it is.
+
+        So the robot can always leave what it is close to. Points inside it are parts of it.
+        """
+        body, margin_m = self.footprint, self.footprint.margin_m + extra_m
+        points = (points - complex(*pose.xy)) * np.exp(-1j * pose.yaw)
+        points = points[np.abs(points) < body.reach_m + margin_m + distance_m]
+        if not len(points):
             return False
-        points = np.concatenate([self._remembered[:, :2], self._scanned])
-        ahead, left = ((points - pose.xy) @ pose.matrix()[:2, :2]).T
-        reach = self.footprint.robot_radius_m + self.footprint.margin_m
-        return bool(
-            ((ahead > 0) & (np.hypot(np.maximum(ahead - distance_m, 0), left) < reach)).any()
-        )
-
-
-def _seen_through(points: np.ndarray, depth: np.ndarray, lens: Intrinsics) -> np.ndarray:
-    """Which points of the optical frame now have a reading well behind them; a hole is none."""
-    columns, rows, inside = lens.project(points)
-    return inside & (depth[rows, columns] > points[:, 2] + SEEN_THROUGH_M)
+        count = math.ceil((distance_m + abs(turn_rad) * body.reach_m) / SWEEP_M)
+        shares = np.linspace(0, 1, count + 1)[:, None]
+        gaps = body.gap((points - shares * distance_m) * np.exp(-1j * shares * turn_rad))
+        least = gaps.min(0)
+        return bool(((least < margin_m) & (least < gaps[0] - 1e-6)).any())

@@ -6,6 +6,8 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable
 
+import numpy as np
+
 from vln_robot.action import Action
 from vln_robot.moment import Moment
 from vln_robot.motion.control import Limits, Phase, StepControl, Velocity
@@ -17,6 +19,8 @@ from vln_robot.settings import Record, Seconds
 
 JUMP_M, JUMP_RAD = 0.3, 0.6  # between two readings of odometry
 DISPLACED_M, DISPLACED_RAD = 0.05, 0.09  # from where the last step should have ended
+CLOCK_JUMP_S = 0.3
+SENSOR_WAIT_S = 2.0  # for a sensor that was subscribed to only when the run began
 FIRST_TICK_S = 0.02
 DRY_STEP_S = 0.5
 LONGEST_STEP_S = 15.0
@@ -25,15 +29,19 @@ REMEMBERED_RUNS = 1000
 _ENDED = Reason.CANCELLED, "the run was ended"
 _OVERTAKEN = Reason.STEP_ABORTED, "the next step came before this one ended"
 _JUMPED = Reason.BAD_ODOMETRY, "the odometry jumped: use the `odom` frame, not `map`"
-_ASTRAY = Reason.BAD_ODOMETRY, "the robot moves against its commands: see REP 103's axes"
-_NOT_TURNING = (
+_ASTRAY = (
     Reason.BAD_ODOMETRY,
-    "the robot doesn't turn: check cmd_vel's topic and stamped_cmd_vel",
+    ("the robot moves against its commands: it is being teleoperated, or see REP 103's axes"),
 )
+_STALLED = (
+    Reason.BAD_ODOMETRY,
+    "by its odometry the robot doesn't move: free it, or check cmd_vel's topic and the base's mode",
+)
+_CLOCK_JUMPED = Reason.CLOCK_SKEW, "the clock jumped: let it be slewed, not stepped"
 _ENDLESS = Reason.BAD_ODOMETRY, "a step took far too long: check the base and its odometry"
 _NO_ODOMETRY = (
     Reason.NO_ODOMETRY,
-    "no current odometry: check its topic, and that its clock is ours",
+    "no current odometry: check its topic",
 )
 
 
@@ -57,7 +65,11 @@ class Pilot:
     ) -> None:
         self.settings, self.limits, self.guard, self._send = settings, limits, guard, send
         self.trail = Trail()
+        self.hindrance: Fault | None = None  # a fault that only the node can see
         self._estopped = False
+        self._watched: Moment | None = None
+        self._complaints: dict[str, Fault] = {}
+        self._stamps: dict[str, float] = {}
         self._odom_at: Moment | None = None
         self._sensors: dict[str, Moment | None] = {}
         self._heartbeat: tuple[RunId, Moment] | None = None
@@ -79,27 +91,28 @@ class Pilot:
             return
         if last and step.run != last.run:
             self._end_run(last.run, (Reason.REPLACED, "another run began"), now)
-        elif self._control or self._waiting:
+        elif self.busy:
             self._finish("aborted", now, _OVERTAKEN)
+        if not last or step.run != last.run:
+            self.guard.begin_run(now.steady)
         self._step, self._started = step, now
         if self._heartbeat and self._heartbeat[0] == step.run:
             self._heartbeat = step.run, now
         self._waiting = True
         self.watch(now)
 
-    def hear_odometry(self, stamp: float, pose: Pose, now: Moment) -> None:
+    def hear_odometry(self, stamp: float, base_to_odom: np.ndarray, now: Moment) -> None:
         """A reading that is late, frozen or not a number is no reading."""
         latest = self.trail.latest
-        if not math.isfinite(sum(pose)) or (latest and stamp == latest[0]):
+        if not np.isfinite(base_to_odom).all() or not self.is_current("odometry", stamp, now):
             return
-        if abs(now.stamp - stamp) > self.settings.odom_timeout_s:
-            return
+        pose = Pose.of_matrix(base_to_odom)
         if latest and _apart(latest[1], pose, JUMP_M, JUMP_RAD):
             self.guard.forget()
             self.trail.clear()
             self.stop(_JUMPED, now)
-        self.trail.add(stamp, pose)
-        self._odom_at = now
+        self.trail.add(stamp, base_to_odom)
+        self._odom_at = now.earlier(now.stamp - stamp)
         under_way = self._control
         self.watch(now)
         if under_way and self._control and latest:
@@ -109,8 +122,33 @@ class Pilot:
         """From now on, the robot moves only while this sensor is heard."""
         self._sensors.setdefault(name, None)
 
-    def hear_sensor(self, name: str, now: Moment) -> None:
-        self._sensors[name] = now
+    def is_current(self, name: str, stamp: float, now: Moment) -> bool:
+        """False for a reading that repeats its stamp, or whose stamp is far from now."""
+        settings = self.settings
+        repeat, self._stamps[name] = self._stamps.get(name) == stamp, stamp
+        timeout_s = settings.odom_timeout_s if name == "odometry" else settings.sensor_timeout_s
+        current = not repeat and abs(now.stamp - stamp) <= timeout_s
+        if current:
+            self._complaints.pop(name, None)
+        elif not repeat:
+            message = (
+                f"the {name} is stamped {stamp - now.stamp:+.1f} s from this node's clock: "
+                "synchronise the clocks, and check use_sim_time"
+            )
+            self._complaints[name] = Reason.CLOCK_SKEW, message
+        return current
+
+    def hear_sensor(self, name: str, stamp: float, now: Moment) -> None:
+        """Its timeout runs from when the reading was taken."""
+        self._sensors[name] = now.earlier(now.stamp - stamp)
+
+    def complain(self, name: str, fault: Fault) -> None:
+        """Says why a sensor is unusable, for when its time is up."""
+        self._complaints[name] = fault
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._control or self._waiting)
 
     def hear_status(self, status: Status, now: Moment) -> None:
         if status.state == "running":
@@ -126,12 +164,14 @@ class Pilot:
 
     def watch(self, now: Moment) -> None:
         """Call this often, so that a stale input stops the robot although nothing else arrives."""
-        if not (self._control or self._waiting):
+        before, self._watched = self._watched, now
+        if before and now.jumped(before, CLOCK_JUMP_S):
+            self.stop(_CLOCK_JUMPED, now)
+        if not self.busy:
             return
-        fault, age_s = self._fault(now), now.since(self._started)
+        fault, age_s = self.fault(now), now.since(self._started)
         if fault:
-            # Just after start-up, a step can come before the first reading of a sensor.
-            if self._control or self._estopped or age_s > self.settings.max_step_age_s:
+            if self._control or self._estopped or age_s > SENSOR_WAIT_S:
                 self.stop(fault, now)
         elif self._waiting:
             self._begin(now)
@@ -151,18 +191,19 @@ class Pilot:
             f"the step was {age:.1f} s old: synchronise the clocks, and check use_sim_time",
         )
 
-    def _fault(self, now: Moment) -> Fault | None:
+    def fault(self, now: Moment) -> Fault | None:
+        """What would stop the robot now."""
         settings = self.settings
-        if self._estopped:
-            return ESTOP
+        if self._estopped or self.hindrance:
+            return ESTOP if self._estopped else self.hindrance
         if not self._odom_at or now.since(self._odom_at) > settings.odom_timeout_s:
-            return _NO_ODOMETRY
+            return self._complaints.get("odometry", _NO_ODOMETRY)
+        if not self.busy:
+            return None
         for name, heard_at in self._sensors.items():
             if not heard_at or now.since(heard_at) > settings.sensor_timeout_s:
-                return (
-                    Reason.NO_OBSTACLE_SENSOR,
-                    f"no current, usable {name}: check its driver and clock, and drive's log",
-                )
+                silent = Reason.NO_OBSTACLE_SENSOR, f"no current {name}: check its driver"
+                return self._complaints.get(name, silent)
         run, beat_at = self._heartbeat or (None, now)
         if (
             self._step
@@ -187,18 +228,19 @@ class Pilot:
     def _steer(self, pose: Pose, elapsed_s: float, now: Moment) -> None:
         control = self._control
         assert control
-        if control.phase == Phase.MOVING and self.guard.blocks(pose, control.remaining_m(pose)):
-            self._finish("blocked", now)
+        if control.phase == Phase.MOVING and (
+            refusal := self.guard.refusal(pose, *control.remaining(pose))
+        ):
+            self._finish("blocked", now, (Reason.NONE, refusal))
             return
         if self.settings.dry_run:
             return
-        velocity = control.update(pose, elapsed_s)
+        forward = control.action == Action.FORWARD
+        velocity = control.update(pose, elapsed_s, self.guard.pace(pose) if forward else math.inf)
         if control.phase == Phase.ASTRAY:
             self.stop(_ASTRAY, now)
-        elif control.phase == Phase.STALLED and control.action != Action.FORWARD:
-            self.stop(_NOT_TURNING, now)
         elif control.phase == Phase.STALLED:
-            self._finish("blocked", now)
+            self.stop(_STALLED, now)
         elif control.phase == Phase.DONE:
             self._finish("done", now)
         else:
@@ -209,7 +251,7 @@ class Pilot:
         while len(self._ended) > REMEMBERED_RUNS:
             self._ended.popitem(last=False)
         if self._step and self._step.run == run:
-            if self._control or self._waiting:
+            if self.busy:
                 self._finish("aborted", now, fault)
             self._origin = None
 
@@ -223,7 +265,7 @@ class Pilot:
         self._origin = None
         if outcome == "done":
             self._origin = control.target
-        elif outcome == "blocked" and latest:
+        elif outcome == "blocked" and latest and control.action == Action.FORWARD:
             self._origin = latest[1]._replace(yaw=control.target.yaw)
         if not self.settings.dry_run:
             self._send(Velocity())

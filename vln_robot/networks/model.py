@@ -6,12 +6,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from vln_robot.errors import VlnError
+from vln_robot.errors import InputError, VlnError
 from vln_robot.networks.encoders import DepthEncoder, RgbEncoder
 from vln_robot.networks.policies import build_policy
 from vln_robot.networks.text import TextEncoder
 from vln_robot.runtime.architecture import Architecture
 from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.overlay import Overlay
 
 
 class Model(nn.Module):
@@ -26,9 +27,10 @@ class Model(nn.Module):
         self.policy = build_policy(config)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Model:
+    def from_bundle(cls, bundle: Bundle, overlay: Overlay | None = None) -> Model:
         model = cls(bundle.manifest.architecture, len(bundle.vocabulary))
-        model.load_state_dict({name: torch.from_numpy(w) for name, w in bundle.weights().items()})
+        weights = bundle.weights(overlay)
+        model.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
         return model.eval()
 
 
@@ -42,14 +44,30 @@ def torch_device(name: str, index: int = 0) -> torch.device:
     )
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where the hardware has it; emulated, it is slower than fp32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
 class TorchSession:
     """The counterpart of `OnnxSession`."""
 
-    def __init__(self, bundle: Bundle, device: str, threads: int) -> None:
+    def __init__(self, bundle: Bundle, device: str, precision: str, threads: int) -> None:
+        if precision == "int8":
+            raise InputError("int8 runs only through ONNX Runtime: use the backend `onnx`")
         torch.set_num_threads(threads)
-        self._device = torch_device(device)
-        self._model = Model.from_bundle(bundle).to(self._device)
-        self.device = self._device.type
+        self._bundle, self._device = bundle, torch_device(device)
+        self._overlay: Overlay | None = None
+        self.device, self.precision = self._device.type, "fp32"
+
+    def use(self, overlay: Overlay) -> None:
+        if overlay is not self._overlay:
+            self._model = Model.from_bundle(self._bundle, overlay).to(self._device)
+            self._overlay = overlay
 
     def run(self, graph: str, *inputs: np.ndarray) -> list[np.ndarray]:
         with torch.inference_mode():

@@ -2,70 +2,73 @@
 
 from __future__ import annotations
 
-import math
 import sys
+from typing import Annotated
 
+import msgspec
 import numpy as np
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Image, LaserScan
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import String
 
 from vln_robot.camera import Camera
 from vln_robot.camera.decode import decode_depth
 from vln_robot.errors import InputError
-from vln_robot.moment import Moment
+from vln_robot.moment import seconds
 from vln_robot.motion.control import Limits, Velocity
-from vln_robot.motion.guard import Footprint, Guard
+from vln_robot.motion.footprint import Footprint
+from vln_robot.motion.guard import BlindZone, Guard
 from vln_robot.motion.pilot import Pilot, PilotSettings
-from vln_robot.pose import Pose
+from vln_robot.pose import odometry_transform
 from vln_robot.protocol import Reason, Status, Step, StepResult
-from vln_robot.ros.base import BaseSettings
-from vln_robot.ros.feed import DepthTopics, Feed
-from vln_robot.ros.messages import header, pose_of, seconds
-from vln_robot.ros.node import NEWEST, VlnNode, run_node
-from vln_robot.settings import parse_spec
+from vln_robot.ros.feed import AnyImage, Feed
+from vln_robot.ros.messages import header
+from vln_robot.ros.mounts import Mounts, tf_lookup
+from vln_robot.ros.node import LATCHED, NEWEST, VlnNode, run_node
+from vln_robot.runtime.profile import ProfileNotes
+from vln_robot.settings import Record
+from vln_robot.wiring import Wiring
 
 WATCH_S = 0.05
 DISCOVER_S = 0.5
+DEPTH_PERIOD_S = 0.09  # frames that come faster than about 10 Hz aren't decoded
+LINGER_S = 10.0  # after the last step, before the depth images are let go
+DEPTH, LASER = "depth image", "laser scan"
 
 
-class DriveSettings(DepthTopics, frozen=True, kw_only=True):
-    scan_topic: str = "scan"
-    laser_x_m: float = 0.0
-    laser_y_m: float = 0.0
-    laser_yaw_deg: float = 0.0
+class DriveSettings(Record, frozen=True, kw_only=True):
+    stop_speed_m_s: Annotated[float, msgspec.Meta(ge=0, le=0.004)] = 0.0
 
 
 class DriveNode(VlnNode):
     def __init__(self) -> None:
         super().__init__("drive")
-        self._settings = settings = self.settings(DriveSettings)
-        self._base = self.settings(BaseSettings)
-        self._camera = parse_spec(settings.camera, Camera) or Camera()
-        self._laser = Pose(
-            settings.laser_x_m, settings.laser_y_m, math.radians(settings.laser_yaw_deg)
-        ).matrix()
-        self._guard = Guard(self.settings(Footprint))
+        self._settings = self.settings(DriveSettings)
+        self._wiring = wiring = self.settings(Wiring)
+        self._mounts = Mounts(wiring, tf_lookup(self, wiring.base_frame))
+        self._profile, self._run = wiring.profile, object()
+        self._measured: Camera | None = None
+        self._guard = Guard(self.settings(Footprint), self.settings(BlindZone))
         self._pilot = pilot = Pilot(
             self.settings(PilotSettings), self.settings(Limits), self._guard, self._send
         )
-        self._stamps: dict[str, float] = {}
+        self._needed_at = self._decoded_at = -np.inf
+        self._guarded, self._refusal = False, ""
         self._answer = self.json_publisher("vln/step_result")
         if not pilot.settings.dry_run:
-            self._cmd_vel = self.create_publisher(
-                self._base.message_type, self._base.cmd_vel_topic, 1
-            )
-        self._depth = Feed(self, settings.depth_topic, settings.depth_info_topic, self._on_depth)
-        self.create_subscription(LaserScan, settings.scan_topic, self._on_scan, NEWEST)
-        self.create_subscription(Odometry, settings.odom_topic, self._on_odometry, NEWEST)
+            kind = TwistStamped if wiring.stamped_cmd_vel else Twist
+            self._cmd_vel = self.create_publisher(kind, wiring.cmd_vel_topic, 1)
+        self._depth = Feed(self, wiring.depth_topic, wiring.depth_info_topic, self._on_depth)
+        self.create_subscription(LaserScan, wiring.scan_topic, self._on_scan, NEWEST)
+        self.create_subscription(Odometry, wiring.odom_topic, self._on_odometry, NEWEST)
+        self.create_subscription(String, "vln/profile", self._on_profile, LATCHED)
         self.subscribe_estop(pilot.set_estop)
-        self.subscribe_json(
-            "vln/status", Status, lambda status: pilot.hear_status(status, self.now())
-        )
+        self.subscribe_json("vln/status", Status, self._on_status)
         self.subscribe_json("vln/step", Step, self._on_step)
         self.every(WATCH_S, lambda: pilot.watch(self.now()))
         self.every(DISCOVER_S, self._discover)
-        self._discover()
+        self.diagnose(self._health)
 
     def close(self) -> None:
         self._pilot.stop((Reason.SHUTDOWN, "the drive was shut down"), self.now())
@@ -73,71 +76,106 @@ class DriveNode(VlnNode):
     def _send(self, value: Velocity | StepResult) -> None:
         if isinstance(value, StepResult):
             self._answer(value)
-            if value.outcome == "aborted":
-                self.get_logger().warning(f"stopped: {value.message}")
+            if value.outcome != "done":
+                self._refusal = value.message
+                self.get_logger().warning(f"{value.outcome}: {value.message}")
             return
         twist = Twist()
-        twist.linear.x, twist.angular.z = value
-        stamped = self._base.stamped_cmd_vel
-        self._cmd_vel.publish(
-            TwistStamped(header=header(self.now().stamp, "base_link"), twist=twist)
-            if stamped
-            else twist
-        )
+        twist.linear.x, twist.angular.z = map(float, value)
+        if not any(value):
+            twist.linear.x = self._settings.stop_speed_m_s
+        stamp = header(self.now().stamp, self._wiring.base_frame)
+        stamped = self._wiring.stamped_cmd_vel
+        self._cmd_vel.publish(TwistStamped(header=stamp, twist=twist) if stamped else twist)
+
+    def _health(self) -> tuple[str, dict[str, object]]:
+        _, fault = self._pilot.fault(self.now()) or (None, "")
+        return fault, {"moving": self._pilot.busy, "last stop": self._refusal}
 
     def _discover(self) -> None:
         """A sensor that exists is one that the robot must hear in order to move."""
-        if self._depth.connect():
-            self._pilot.expect_sensor("depth image")
-        if self.count_publishers(self.resolve_topic_name(self._settings.scan_topic)):
-            self._pilot.expect_sensor("laser scan")
+        wiring, pilot = self._wiring, self._pilot
+        for sensor, topic in ((DEPTH, wiring.depth_topic), (LASER, wiring.scan_topic)):
+            if self.count_publishers(self.resolve_topic_name(topic)):
+                self._guarded = True
+                pilot.expect_sensor(sensor)
+        if pilot.busy or self.now().steady - self._needed_at < LINGER_S:
+            self._depth.connect()
+        else:
+            self._depth.disconnect()
+        takers = self.get_subscriptions_info_by_topic(self.resolve_topic_name(wiring.cmd_vel_topic))
+        kinds = {taker.topic_type.rpartition("/")[2] for taker in takers}
+        pilot.hindrance = None
+        if kinds and wiring.command_type not in kinds and not pilot.settings.dry_run:
+            cure = f"set stamped_cmd_vel to {str(not wiring.stamped_cmd_vel).lower()}"
+            pilot.hindrance = Reason.BAD_BASE, f"the base takes {kinds.pop()}: {cure}"
+
+    def _wake(self, run: object) -> None:
+        self._needed_at = self.now().steady
+        if run != self._run:
+            self._run = run
+            self._discover()
+            self._read_profile()
+
+    def _on_profile(self, message: String) -> None:
+        self._profile = message.data
+
+    def _read_profile(self) -> None:
+        """A bad one is the navigator's to refuse; meanwhile, the stated mount holds."""
+        before, self._measured = self._measured, None
+        try:
+            self._measured = ProfileNotes.read(self._profile).camera if self._profile else None
+        except InputError as error:
+            self.get_logger().warning(str(error))
+        if self._measured != before:
+            self._guard.forget()
+
+    def _on_status(self, status: Status) -> None:
+        if status.state == "running":
+            self._wake(status.run)
+        self._pilot.hear_status(status, self.now())
 
     def _on_step(self, step: Step) -> None:
-        if step.action == "forward" and not self._stamps:
+        if step.action != "stop":
+            self._wake(step.run)
+        if step.action == "forward" and not self._guarded:
             self.get_logger().warning(
-                "no depth image or laser scan has come: nothing guards the way", once=True
+                "no depth image or laser scan is published: nothing guards the way", once=True
             )
         self._pilot.take_step(step, self.now())
 
     def _on_odometry(self, odometry: Odometry) -> None:
-        self._pilot.hear_odometry(seconds(odometry), pose_of(odometry), self.now())
+        self._pilot.hear_odometry(seconds(odometry), odometry_transform(odometry), self.now())
 
     def _on_scan(self, scan: LaserScan) -> None:
-        now = self.now()
-        if pose := self._taken_at("laser scan", seconds(scan), now):
-            ranges = np.asarray(scan.ranges, np.float32)
-            invalid = np.isfinite(ranges) & (
-                (ranges < max(scan.range_min, 1e-3)) | (ranges > scan.range_max)
-            )
-            angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
-            self._guard.see_scan(
-                np.where(invalid, np.nan, ranges), angles, pose.matrix() @ self._laser
-            )
-            self._pilot.hear_sensor("laser scan", now)
-
-    def _on_depth(self, image: Image) -> None:
-        now = self.now()
-        if self._depth.awaits_info or not (
-            pose := self._taken_at("depth image", seconds(image), now)
-        ):
+        now, stamp, base = self.now(), seconds(scan), self._pilot.trail.at(seconds(scan))
+        if not self._pilot.is_current(LASER, stamp, now) or base is None:
             return
-        try:
-            depth = decode_depth(image)
-            lens = self._depth.intrinsics(image) or self._camera.depth_intrinsics(
-                image.width, image.height
-            )
-        except InputError as error:
-            self.get_logger().error(str(error), throttle_duration_sec=5)
-            return
-        self._guard.see_depth(depth, lens, pose.matrix() @ self._camera.camera_to_base, now.steady)
-        self._pilot.hear_sensor("depth image", now)
+        ranges = np.asarray(scan.ranges, np.float32)
+        invalid = np.isfinite(ranges) & (
+            (ranges < max(scan.range_min, 1e-3)) | (ranges > scan.range_max)
+        )
+        angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
+        laser_to_odom = base @ self._mounts.laser(scan.header.frame_id)
+        self._guard.see_scan(np.where(invalid, np.nan, ranges), angles, laser_to_odom)
+        self._pilot.hear_sensor(LASER, stamp, now)
 
-    def _taken_at(self, sensor: str, stamp: float, now: Moment) -> Pose | None:
-        """Where the robot was for this reading; None if the reading is late or a repeat."""
-        repeat, self._stamps[sensor] = self._stamps.get(sensor) == stamp, stamp
-        if repeat or abs(now.stamp - stamp) > self._pilot.settings.sensor_timeout_s:
-            return None
-        return self._pilot.trail.at(stamp)
+    def _on_depth(self, image: AnyImage) -> None:
+        now, stamp, base = self.now(), seconds(image), self._pilot.trail.at(seconds(image))
+        if not self._pilot.is_current(DEPTH, stamp, now) or base is None or self._depth.awaits_info:
+            return
+        if not 0 < stamp - self._decoded_at < DEPTH_PERIOD_S:
+            try:
+                depth, frame = decode_depth(image), image.header.frame_id
+                camera = self._mounts.camera(frame, frame, Camera())
+                camera = camera.mounted_as(self._measured or camera)
+                lens = self._depth.intrinsics(depth) or camera.depth_intrinsics(*depth.shape[::-1])
+            except InputError as error:
+                self._pilot.complain(DEPTH, (Reason.BAD_IMAGE, str(error)))
+                return
+            self._guard.see_depth(depth, lens, base @ camera.depth_to_base, now.steady)
+            self._decoded_at = stamp
+        self._pilot.hear_sensor(DEPTH, stamp, now)
 
 
 def main() -> int:

@@ -10,7 +10,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from vln_robot.ros.plan import arguments, plan
 
 
-def describe(*, simulated: bool) -> LaunchDescription:
+def describe(*, simulated: bool, calibrating: bool = False) -> LaunchDescription:
     def nodes(context: LaunchContext) -> list[Node]:
         return [
             Node(
@@ -24,9 +24,12 @@ def describe(*, simulated: bool) -> LaunchDescription:
                         for name, value in node.parameters.items()
                     },
                 ],
+                remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],  # each robot has its own
                 output="screen",
             )
-            for node in plan(context.launch_configurations, simulated=simulated)
+            for node in plan(
+                context.launch_configurations, simulated=simulated, calibrating=calibrating
+            )
         ]
 
     declared = [

@@ -8,17 +8,12 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from vln_robot.camera import Intrinsics
+from vln_robot.camera.encode import encoded
 from vln_robot.pose import Pose
-
-
-def seconds(message: Any) -> float:
-    """The stamp of a message that has a header."""
-    return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
 
 
 def time_message(stamp: float) -> Time:
@@ -30,42 +25,25 @@ def header(stamp: float, frame: str) -> Header:
     return Header(stamp=time_message(stamp), frame_id=frame)
 
 
-def pose_of(odometry: Odometry) -> Pose:
-    position, q = odometry.pose.pose.position, odometry.pose.pose.orientation
-    return Pose(
-        position.x, position.y, math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
-    )
-
-
 def set_pose(target: Any, pose: Pose) -> None:
     """Fills a `geometry_msgs/Pose`."""
     target.position.x, target.position.y = float(pose.x), float(pose.y)
     target.orientation.z, target.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
 
 
-def intrinsics_of(info: CameraInfo) -> Intrinsics:
-    fx, _, cx, _, fy, cy = map(float, info.k[:6])
-    return Intrinsics(info.width, info.height, fx, fy, cx, cy)
-
-
 def camera_info(lens: Intrinsics, stamped: Header) -> CameraInfo:
-    k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
     info = CameraInfo(
-        header=stamped, width=lens.width, height=lens.height, distortion_model="plumb_bob"
+        header=stamped, width=lens.width, height=lens.height, distortion_model=lens.model
     )
-    info.d, info.k, info.r, info.p = (
-        [0.0] * 5,
-        k.ravel(),
-        np.eye(3).ravel(),
-        (k @ np.eye(3, 4)).ravel(),
-    )
+    info.d, info.r = list(lens.distortion) or [0.0] * 5, np.eye(3).ravel()
+    info.k, info.p = lens.matrix.ravel(), (lens.matrix @ np.eye(3, 4)).ravel()
     return info
 
 
-def image_message(pixels: np.ndarray, stamped: Header) -> Image:
-    """H×W×3 uint8 as rgb8, or H×W float32 as 32FC1."""
-    height, width = pixels.shape[:2]
-    encoding = "rgb8" if pixels.ndim == 3 else "32FC1"
+def image_message(pixels: np.ndarray, stamped: Header, encoding: str = "") -> Image:
+    """H×W×3 uint8, by default as rgb8; or H×W float32 metres, by default as 32FC1."""
+    encoding = encoding or ("rgb8" if pixels.ndim == 3 else "32FC1")
+    pixels, (height, width) = encoded(pixels, encoding), pixels.shape[:2]
     image = Image(
         header=stamped, width=width, height=height, encoding=encoding, step=pixels[0].nbytes
     )

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 import msgspec
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
@@ -20,6 +21,8 @@ from std_msgs.msg import Bool, String
 
 from vln_robot.errors import InputError
 from vln_robot.moment import Moment
+from vln_robot.presets import preset_parameters
+from vln_robot.ros.messages import header
 from vln_robot.settings import Record
 
 T = TypeVar("T")
@@ -31,16 +34,40 @@ FLUSH_S = 0.2  # for the last messages to leave before the process does
 
 class VlnNode(Node):
     def settings(self, shape: type[R]) -> R:
-        """Declares each field as a read-only parameter, and checks what was given."""
-        fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
+        """Declares each field as a read-only parameter, which presets may have a default for."""
+        preset = preset_parameters(
+            str(self._declare("robot", "")), str(self._declare("camera", ""))
+        )
         values = {
-            field.name: self.declare_parameter(field.name, field.default, fixed).value
+            field.name: self._declare(field.name, preset.get(field.name, field.default))
             for field in msgspec.structs.fields(shape)
         }
         try:
             return msgspec.convert(values, shape, strict=False)
         except msgspec.ValidationError as error:
             raise InputError(f"a parameter of {self.get_name()} is unusable: {error}") from error
+
+    def _declare(self, name: str, default: object) -> Any:
+        if not self.has_parameter(name):
+            fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
+            self.declare_parameter(name, default, fixed)
+        return self.get_parameter(name).value
+
+    def diagnose(self, health: Callable[[], tuple[str, dict[str, object]]]) -> None:
+        """`health` gives what is wrong, if anything, and some values; once a second."""
+        publisher = self.create_publisher(DiagnosticArray, "/diagnostics", 1)
+
+        def publish() -> None:
+            fault, values = health()
+            status = DiagnosticStatus(
+                level=DiagnosticStatus.ERROR if fault else DiagnosticStatus.OK,
+                name=f"vln_robot: {self.get_fully_qualified_name()}",
+                message=fault or "OK",
+                values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+            )
+            publisher.publish(DiagnosticArray(header=header(self.now().stamp, ""), status=[status]))
+
+        self.every(1.0, publish)
 
     def now(self) -> Moment:
         clock: Any = self.get_clock()
@@ -78,25 +105,33 @@ class VlnNode(Node):
         for qos in (LATCHED, qos_profile_sensor_data):
             self.create_subscription(Bool, "vln/estop", receive, qos)
 
-    def spin_some(self, executor: SingleThreadedExecutor) -> None:
+    def spin_some(self, executor: Executor) -> None:
         executor.spin_once(timeout_sec=0.1)
 
     def close(self) -> None:
         """Called once before the node goes, however it ends, while it can still publish."""
 
 
-def run_node(make: Callable[[], VlnNode]) -> int:
-    """Spins until a signal. rclpy's own handler would end the context before `close` runs."""
+def noted_stop_signals() -> list[int]:
+    """From now on, a signal to stop does nothing but go into this list."""
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
+    return signals
+
+
+def run_node(
+    make: Callable[[], VlnNode], make_executor: Callable[[], Executor] = SingleThreadedExecutor
+) -> int:
+    """Spins until a signal. rclpy's own handler would end the context before `close` runs."""
+    signals = noted_stop_signals()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make()
     except InputError as error:
         print(f"vln-robot: {error}", file=sys.stderr)
         return 2
-    executor = SingleThreadedExecutor()
+    executor = make_executor()
     executor.add_node(node)
     try:
         while not signals:

@@ -6,22 +6,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from vln_robot.choices import ADAPTATIONS, PRECISIONS
 from vln_robot.errors import InputError
-from vln_robot.resources import resource
+from vln_robot.presets import presets
 
 # Each launch argument: its type, the nodes that get it as a parameter, and its help.
 # One that is left empty leaves the parameter to the files.
+_SEEING, _ALL = "navigator calibration", "navigator calibration drive sim"
 ARGUMENTS = {
-    "camera": (str, "navigator drive sim", "height=0.2,hfov=60,pitch=10, or a YAML file"),
-    "model": (str, "navigator", "a shipped model's name, or a bundle's folder"),
-    "device": (str, "navigator", "auto, cpu or cuda"),
-    "precision": (str, "navigator", "auto or fp32"),
-    "adaptation": (str, "navigator", "to the camera: auto, reproject or none"),
-    "threads": (int, "navigator", "CPU cores for the encoders"),
-    "use_sim_time": (bool, "navigator drive", "follow /clock"),
+    "robot": (str, _ALL, "a preset: turtlebot4, turtlebot3, stretch or go2"),
+    "camera": (str, _ALL, "a preset or a YAML file, and any of height=0.2,hfov=60,pitch=10"),
+    "model": (str, _SEEING, "a shipped model's name, or a bundle's folder"),
+    "profile": (str, f"{_SEEING} drive", "the folder that calibration writes"),
+    "device": (str, _SEEING, "auto, cpu or cuda"),
+    "precision": (str, "navigator", ", ".join(PRECISIONS)),
+    "adaptation": (str, _SEEING, f"to the camera: {', '.join(ADAPTATIONS)}"),
+    "threads": (int, _SEEING, "CPU cores for the encoders"),
+    "use_sim_time": (bool, f"{_SEEING} drive", "follow /clock"),
     "dry_run": (bool, "drive", "decide, but never move"),
     "stamped_cmd_vel": (bool, "drive sim", "the base takes TwistStamped"),
-    "params_file": (str, "", "parameters that override config/nodes.yaml"),
+    "params_file": (str, "", "parameters as in config/nodes.yaml; they override presets"),
     "namespace": (str, "", "of all nodes and topics"),
 }
 SIM_ARGUMENTS = {
@@ -45,22 +49,25 @@ def arguments(*, simulated: bool) -> dict[str, tuple[type, str, str]]:
     return {**ARGUMENTS, **SIM_ARGUMENTS} if simulated else dict(ARGUMENTS)
 
 
-def plan(given: Mapping[str, str], *, simulated: bool) -> list[NodePlan]:
-    files = [resource("config", "nodes.yaml")]
+def plan(given: Mapping[str, str], *, simulated: bool, calibrating: bool = False) -> list[NodePlan]:
+    presets(given.get("robot", ""), given.get("camera", ""))  # a wrong name starts nothing
+    files = []
     if given.get("params_file"):
         files.append(Path(given["params_file"]).expanduser())
         if not files[-1].is_file():
             raise InputError(f"no params_file at {files[-1]}: check the path")
     plans = []
-    for node in ("sim", "navigator", "drive")[0 if simulated else 1 :]:
+    for node in ["sim"] * simulated + ["navigator", "drive"] + ["calibration"] * calibrating:
         parameters = {
             name: _convert(name, given[name], kind)
             for name, (kind, nodes, _) in arguments(simulated=simulated).items()
             if node in nodes.split() and given.get(name)
         }
+        if calibrating and node != "calibration":
+            parameters["profile"] = ""  # there is none yet; calibration will announce it
         if simulated and node != "sim":
             parameters["use_sim_time"] = True
-        if simulated and node != "navigator":
+        if simulated and node in ("sim", "drive"):
             parameters["cmd_vel_topic"] = "sim/cmd_vel"  # which no real base listens to
         plans.append(NodePlan(node, given.get("namespace", ""), tuple(files), parameters))
     return plans

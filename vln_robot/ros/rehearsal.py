@@ -69,7 +69,7 @@ class Take:
 class Rehearsal(ExitStack):
     """A context manager; `arguments` are those of `sim.launch.py`."""
 
-    def __init__(self, arguments: Mapping[str, str]) -> None:
+    def __init__(self, arguments: Mapping[str, str], *, calibrating: bool = False) -> None:
         super().__init__()
         with ExitStack() as stack:
             domain_id, namespace = keep_ros_local(), f"vln_{secrets.token_hex(4)}"
@@ -78,7 +78,9 @@ class Rehearsal(ExitStack):
                 node.executable: stack.enter_context(
                     node_process(node, domain_id, self._logs / node.executable)
                 )
-                for node in plan({**arguments, "namespace": namespace}, simulated=True)
+                for node in plan(
+                    {**arguments, "namespace": namespace}, simulated=True, calibrating=calibrating
+                )
             }
             self.client = stack.enter_context(Client(namespace, domain_id))
             self.truths: dict[float, Truth] = {}

@@ -5,32 +5,36 @@ from __future__ import annotations
 import hashlib
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 import safetensors.numpy
+from msgspec.structs import replace
 
 from vln_robot.action import STEP_M, TURN_DEG
 from vln_robot.camera import Camera
 from vln_robot.errors import InputError
-from vln_robot.files import read_json, reading, require_vacant
+from vln_robot.files import read_checked, read_versioned, require_vacant
 from vln_robot.language.vocabulary import Vocabulary
 from vln_robot.resources import resource
 from vln_robot.runtime.architecture import Architecture
+from vln_robot.runtime.overlay import EncoderNotes, Overlay
 from vln_robot.settings import Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+REFERENCE = "reference"
 MANIFEST, VOCABULARY, WEIGHTS = "manifest.json", "vocabulary.json", "weights.safetensors"
+ENCODERS = ("rgb", "depth")
 GRAPH_INPUTS = {
     "rgb": ["rgb"],
     "depth": ["depth"],
     "text": ["tokens"],
     "policy": ["rgb", "depth", "previous_action", "text", "mask", "state"],
 }
-_CHECKED = (VOCABULARY, WEIGHTS, *(f"{name}.onnx" for name in GRAPH_INPUTS))
+_GRAPHS = tuple(f"{name}.onnx" for name in GRAPH_INPUTS)
 
 
 class ReferenceCamera(Record, frozen=True, kw_only=True):
@@ -51,11 +55,8 @@ class Manifest(Record, frozen=True, kw_only=True):
     feels_bumps: bool = False  # trained with STOP as the previous action after a blocked step
     generator_version: int | None = None  # of the embedded world, if that is where it was trained
     training: dict[str, Any] = {}
+    encoders: dict[Annotated[str, msgspec.Meta(pattern="^[a-z]+$")], EncoderNotes] = {}
     checksums: dict[str, str] = {}
-
-
-class _Version(msgspec.Struct):
-    format_version: int
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Bundle:
     folder: Path
     manifest: Manifest
     vocabulary: Vocabulary
+    _overlays: dict[str, Overlay] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def open(cls, model: str | Path = "default") -> Bundle:
@@ -74,13 +76,9 @@ class Bundle:
             raise InputError(
                 f"no model at {folder}: expected `default` or a folder with a {MANIFEST}"
             )
-        version = read_json(folder / MANIFEST, _Version, "a bundle's manifest").format_version
-        if version != FORMAT_VERSION:
-            raise InputError(
-                f"{folder} is a bundle of format {version}, and this vln_robot reads format "
-                f"{FORMAT_VERSION}: upgrade vln_robot"
-            )
-        manifest = read_json(folder / MANIFEST, Manifest, "a bundle's manifest")
+        manifest = read_versioned(
+            folder / MANIFEST, Manifest, FORMAT_VERSION, "a bundle's manifest"
+        )
         words = msgspec.json.decode(_verified(folder, manifest, VOCABULARY), type=list[str])
         return cls(folder, manifest, Vocabulary(words, manifest.core_words, manifest.vague_words))
 
@@ -96,22 +94,50 @@ class Bundle:
     def graph(self, name: str) -> bytes:
         return _verified(self.folder, self.manifest, f"{name}.onnx")
 
-    def weights(self) -> dict[str, np.ndarray]:
+    @property
+    def checksum(self) -> str:
+        """Of the reference weights, which meta-training and quantising leave as they are."""
+        return self.manifest.checksums.get(WEIGHTS, "")
+
+    def weights(self, overlay: Overlay | None = None) -> dict[str, np.ndarray]:
         """By name, with those that are stored in fp16 widened."""
         stored = safetensors.numpy.load(_verified(self.folder, self.manifest, WEIGHTS))
         return {
             name: w.astype(np.float32) if w.dtype == np.float16 else w for name, w in stored.items()
-        }
+        } | (overlay.weights() if overlay else {})
+
+    def overlay(self, name: str) -> Overlay:
+        if name not in self._overlays:
+            self._overlays[name] = self._read_overlay(name)
+        return self._overlays[name]
+
+    def seeing_with(self, overlay: Overlay) -> Bundle:
+        """This bundle, in memory, with other encoders for the reference's."""
+        return Bundle(self.folder, self.manifest, self.vocabulary, {REFERENCE: overlay})
+
+    def copy(self, folder: Path, overlays: Mapping[str, Overlay]) -> None:
+        """Writes a new bundle, with these encoders beside or instead of those that this one has."""
+        overlays = {name: self.overlay(name) for name in self.manifest.encoders} | dict(overlays)
+        names = (VOCABULARY, WEIGHTS, *_GRAPHS)
+        files = {name: _verified(self.folder, self.manifest, name) for name in names}
+        files |= {f"{name}.safetensors": overlay.data for name, overlay in overlays.items()}
+        notes = {name: overlay.notes for name, overlay in overlays.items()}
+        _write(folder, replace(self.manifest, format_version=FORMAT_VERSION, encoders=notes), files)
+
+    def _read_overlay(self, name: str) -> Overlay:
+        if name in self.manifest.encoders:
+            data = _verified(self.folder, self.manifest, f"{name}.safetensors")
+            return Overlay(data, self.manifest.encoders[name])
+        if name != REFERENCE:
+            raise InputError(
+                f"{self.folder} has no {name} encoders: add them with "
+                f"`vln-robot meta-train --method {name}`"
+            )
+        return Overlay()
 
 
 def _verified(folder: Path, manifest: Manifest, name: str) -> bytes:
-    with reading(folder / name, "part of a bundle"):
-        data = (folder / name).read_bytes()
-    if hashlib.sha256(data).hexdigest() != manifest.checksums.get(name):
-        raise InputError(
-            f"{folder / name} is damaged (its checksum is wrong): copy or make the bundle again"
-        )
-    return data
+    return read_checked(folder / name, manifest.checksums.get(name), "bundle")
 
 
 def write_bundle(
@@ -121,17 +147,21 @@ def write_bundle(
     weights: dict[str, np.ndarray],
     graphs: Mapping[str, bytes],
 ) -> None:
-    """The folder appears whole or not at all, and never replaces another."""
-    require_vacant(folder)
     files = {
         VOCABULARY: msgspec.json.encode(vocabulary.words),
         WEIGHTS: safetensors.numpy.save(weights),
     }
     files |= {f"{name}.onnx": graph for name, graph in graphs.items()}
-    checksums = {name: hashlib.sha256(files[name]).hexdigest() for name in _CHECKED}
-    manifest = msgspec.structs.replace(
-        manifest, core_words=vocabulary.core, vague_words=vocabulary.vague, checksums=checksums
+    _write(
+        folder, replace(manifest, core_words=vocabulary.core, vague_words=vocabulary.vague), files
     )
+
+
+def _write(folder: Path, manifest: Manifest, files: dict[str, bytes]) -> None:
+    """The folder appears whole or not at all, and never replaces another."""
+    require_vacant(folder)
+    checksums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    manifest = replace(manifest, checksums=checksums)
     files[MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)

@@ -8,20 +8,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vln_robot.action import STEP_M, Action
-from vln_robot.camera import Camera
+from vln_robot.camera import Camera, Intrinsics
+from vln_robot.camera.rectify import distorted
 from vln_robot.errors import InputError
-from vln_robot.pose import Pose, wrap
+from vln_robot.pose import Pose
 from vln_robot.sim.episode import Episode, Point
 from vln_robot.sim.generate import house_of
-from vln_robot.sim.ground import Body, Field
+from vln_robot.sim.ground import CELL_M, Body, Field
+from vln_robot.sim.houses.materials import textures
 from vln_robot.sim.houses.plan import Rect
 from vln_robot.sim.laser import scan
 from vln_robot.sim.mesh import Mesh
 from vln_robot.sim.noise import SensorNoise
 from vln_robot.sim.oracle import oracle_action
+from vln_robot.sim.render import render
 from vln_robot.sim.scene import Scene, scene_of
 from vln_robot.sim.shapes import Material, Solid, paint, rod
 from vln_robot.sim.world import Frame
+
+CENTRE = Pose(0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,10 @@ class Obstacle:
     radius_m: float = 0.22
     height_m: float = 1.7
 
+    def gap(self, points: np.ndarray) -> float:
+        """To the nearest of some points, which are x + 1j * y."""
+        return float(np.abs(points - complex(self.x, self.y)).min()) - self.radius_m
+
     def solid(self) -> Solid:
         shape = rod((self.x, self.y, 0), (self.x, self.y, self.height_m), self.radius_m, 14)
         return Solid(shape, Material(1, (0.8, 0.4, 0.2)), (self.x + 1, self.y + 1, 2.3))
@@ -43,48 +52,70 @@ class EmbeddedWorld:
 
     pose: Pose
     odometry: Pose  # from where the robot started
-    scene: Scene  # as it is now
+    scene: Scene  # with its drop-offs, but not the obstacles
 
     def __init__(self, body: Body | None = None, noise: SensorNoise | None = None) -> None:
         self.body = body or Body()
-        self.noise = noise
+        self._outline = self.body.footprint.outline(CELL_M / 2)
+        self.noise = noise or SensorNoise()
 
     def reset(self, episode: Episode) -> None:
-        self.scene = self._untouched = self._built = scene_of(house_of(episode), self.body)
+        self.scene = self._untouched = scene_of(house_of(episode), self.body)
         self.pose, self.odometry = episode.start, Pose(0, 0, 0)
         self._goal = episode.goal
         self._fields: dict[bool, Field] = {}
         self._obstacles: dict[str, Obstacle] = {}
+        self._extras: Mesh | None = None
         self._rng = np.random.default_rng(list(episode.id.encode()))
 
     def observe(self, camera: Camera) -> Frame:
         if camera.color is None:
             raise InputError("a simulated camera needs `color` intrinsics: use `Camera.sized`")
-        camera_to_world = self.pose.matrix() @ camera.camera_to_base
-        rgb, depth, _ = self.scene.render(camera.color, camera_to_world)
-        if camera.depth not in (None, camera.color):
-            depth = self.scene.render(camera.depth, camera_to_world).depth
-        if self.noise:
-            rgb, depth = self.noise.color(rgb, self._rng), self.noise.depth(depth, self._rng)
-        return Frame(rgb, depth)
+        base = self.pose.matrix()
+        rgb, depth = self._render(camera.color, base @ camera.camera_to_base)
+        if camera.depth not in (None, camera.color) or any(camera.depth_to_color):
+            depth = self._render(camera.depth or camera.color, base @ camera.depth_to_base).depth
+        return Frame(self.noise.color(rgb, self._rng), self.noise.depth(depth, self._rng))
 
-    def scan(self, beams: int = 360, height_m: float = 0.18) -> np.ndarray:
-        """Ranges from the base's centre, anticlockwise from straight behind; inf for no return."""
-        return scan(self.scene.mesh, self.pose, beams, height_m)
+    def scan(self, beams: int = 360, height_m: float = 0.18, mount: Pose = CENTRE) -> np.ndarray:
+        """Ranges from the laser's mount, anticlockwise from straight behind; inf for no return."""
+        laser = Pose.of_matrix(self.pose.matrix() @ mount.matrix())
+        meshes = [self.scene.mesh, *filter(None, [self._extras])]
+        return np.min([scan(mesh, laser, beams, height_m) for mesh in meshes], 0)
+
+    def fits(self, pose: Pose) -> bool:
+        """Whether the body's outline is on free floor there."""
+        points = complex(*pose.xy) + self._outline * np.exp(1j * pose.yaw)
+        return bool(
+            self.scene.ground.clearance(points.view(float).reshape(-1, 2)).all()
+            and all(one.gap(points) > 0 for one in self._obstacles.values())
+        )
 
     def step(self, action: Action) -> bool:
         if action == Action.FORWARD:
             return self.move(STEP_M, 0)
-        self._arrive(self.pose.after(action))
-        return True
+        return self.move(0, CENTRE.after(action).yaw)
 
     def move(self, distance_m: float, angle_rad: float) -> bool:
+        there = Pose(
+            *self.pose.turned(angle_rad / 2).ahead(distance_m).xy, self.pose.turned(angle_rad).yaw
+        )
+        if self.body.box:
+            shares = np.linspace(0, 1, math.ceil((abs(distance_m) + abs(angle_rad) / 2) / 0.04) + 1)
+            way = (self.pose.turned(k * angle_rad).ahead(k * distance_m) for k in shares[1:])
+            free = all(map(self.fits, way))
+            self._arrive(there if free else self.pose)
+            return free
         ground, here = self.scene.ground, self.pose.xy
-        there = self.pose.turned(angle_rad / 2).ahead(distance_m).xy
-        free = not distance_m or ground.passable(here, there)
+        met = distance_m and any(
+            one.gap(np.linspace(complex(*here), complex(*there.xy), 6)[1:]) < self.body.radius_m
+            for one in self._obstacles.values()
+        )
+        free = not distance_m or (not met and ground.passable(here, there.xy))
         if not free:
-            there = ground.slide(here, there) if self.body.slides else here
-        self._arrive(Pose(*there, self.pose.turned(angle_rad).yaw))
+            slides = self.body.slides and not met
+            there = Pose(*(ground.slide(here, there.xy) if slides else here), there.yaw)
+        self._arrive(there)
         return free
 
     def distance_to_goal(self, point: Point) -> float:
@@ -106,25 +137,24 @@ class EmbeddedWorld:
         self._obstacles.pop(name, None)
         if obstacle:
             self._obstacles[name] = obstacle
-        self._furnish()
+        solids = [one.solid() for one in self._obstacles.values()]
+        self._extras = paint(solids) if solids else None
 
     def add_drop_off(self, well: Rect) -> None:
         """Opens stairs down in the floor of a room. Their edge stops the body, as a wall does."""
-        house = self._built.house
+        house = self.scene.house
         if len({house.room_at(well[:2]), house.room_at(well[2:])} - {None}) != 1:
             raise InputError(f"a drop-off must lie inside one room, and {well} doesn't")
-        self._built = Scene(replace(house, drop_offs=(*house.drop_offs, well)), self.body)
-        self._furnish()
+        self.scene = Scene(replace(house, drop_offs=(*house.drop_offs, well)), self.body)
 
     def _arrive(self, pose: Pose) -> None:
-        scale = 1 + (self.noise.drift if self.noise else 0)
-        course, turn = self.pose.bearing(pose.xy), wrap(pose.yaw - self.pose.yaw)
-        distance_m = math.dist(self.pose.xy, pose.xy)
-        self.odometry = (
-            self.odometry.turned(course).ahead(scale * distance_m).turned(scale * turn - course)
-        )
+        self.odometry = self.noise.odometry(self.odometry, self.pose, pose)
         self.pose = pose
 
-    def _furnish(self) -> None:
-        extras = [paint([obstacle.solid()]) for obstacle in self._obstacles.values()]
-        self.scene = Scene(self._built.house, self.body, Mesh.join([self._built.mesh, *extras]))
+    def _render(self, lens: Intrinsics, camera_to_world: np.ndarray) -> Frame:
+        rgb, depth, _ = self.scene.render(lens, camera_to_world)
+        if self._extras:
+            extra = render(self._extras, textures(), lens, camera_to_world)
+            nearer = (extra.depth > 0) & ((extra.depth < depth) | (depth == 0))
+            rgb[nearer], depth[nearer] = extra.rgb[nearer], extra.depth[nearer]
+        return Frame(distorted(rgb, lens), distorted(depth, lens))

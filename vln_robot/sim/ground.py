@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from vln_robot.errors import InputError
+from vln_robot.motion.footprint import Footprint
 from vln_robot.sim.mesh import Mesh
 
 CELL_M = 0.025  # of the clearance map
@@ -26,11 +27,30 @@ Point = Sequence[float] | np.ndarray
 
 @dataclass(frozen=True)
 class Body:
-    """An upright cylinder. By default a blocked step is refused: real robots don't slide."""
+    """An upright cylinder, or a box. By default a blocked step is refused: robots don't slide.
+
+    Distances and the oracle take a box to be the cylinder.
+    """
 
     radius_m: float = 0.18
     height_m: float = 1.5
     slides: bool = False
+    box: tuple[float, float, float] | None = None  # front, back and width
+
+    @classmethod
+    def of(cls, footprint: Footprint) -> Body:
+        box = footprint.robot_front_m, footprint.robot_back_m, footprint.robot_width_m
+        return cls(footprint.half_width_m, footprint.robot_height_m, box=box if any(box) else None)
+
+    @property
+    def footprint(self) -> Footprint:
+        front, back, width = self.box or (0, 0, 0)
+        return Footprint(
+            robot_radius_m=self.radius_m,
+            robot_front_m=front,
+            robot_back_m=back,
+            robot_width_m=width,
+        )
 
 
 VLNCE_BODY = Body(radius_m=0.1, slides=True)

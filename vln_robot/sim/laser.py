@@ -8,7 +8,7 @@ from vln_robot.pose import Pose
 from vln_robot.sim.mesh import Mesh
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _section(mesh: Mesh, height_m: float) -> np.ndarray:
     """(N, 2) complex: the ends of the segments in which a level plane cuts the mesh."""
     start = mesh.corners.astype(float)

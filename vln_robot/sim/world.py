@@ -32,6 +32,9 @@ class World(Protocol):
     def observe(self, camera: Camera) -> Frame:
         """What a camera on the robot sees; `camera.color` must be set."""
 
+    def scan(self, beams: int, height_m: float, mount: Pose) -> np.ndarray:
+        """A level laser's ranges, anticlockwise from straight behind it; inf for no return."""
+
     def step(self, action: Action) -> bool:
         """Takes one of VLN-CE's steps. False if it collided."""
 

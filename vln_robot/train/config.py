@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -15,6 +15,7 @@ from vln_robot.settings import Record, Share
 from vln_robot.sim.splits import MAX_SEED
 from vln_robot.train.labels import DETECTIONS
 
+T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=4_000_000)]
 CountOrNone = Annotated[int, msgspec.Meta(ge=0, le=100_000)]
 Weight = Annotated[float, msgspec.Meta(ge=0, le=100)]
@@ -91,7 +92,7 @@ class TrainConfig(Record, frozen=True, kw_only=True):
         return 0.75 ** (round_ + (self.architecture.policy == "cma"))
 
 
-def read_config(path: Path, changes: Sequence[str] = ()) -> TrainConfig:
+def read_config(path: Path, shape: type[T], changes: Sequence[str] = ()) -> T:
     """The file's settings, with changes such as `dagger.rounds=0` applied."""
     settings = read_yaml(path, dict[str, Any], "training settings")
     with reading(path, "training settings"):
@@ -106,4 +107,4 @@ def read_config(path: Path, changes: Sequence[str] = ()) -> TrainConfig:
                     f"{change!r} is no change to a setting: write one as dagger.rounds=0"
                 )
             section[key] = msgspec.yaml.decode(value)
-        return msgspec.convert(settings, TrainConfig, strict=False)
+        return msgspec.convert(settings, shape, strict=False)

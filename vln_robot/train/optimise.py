@@ -17,11 +17,14 @@ from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
+from vln_robot.adapt.adam import BETAS, Moments, adam_step
 from vln_robot.files import replacing
+from vln_robot.networks.model import mixed_precision
 from vln_robot.ranks import Ranks
 
 CHECKPOINT_EVERY_S = 60
 LOG_EVERY = 25
+LONGEST_GRADIENT = 1.0
 
 Losses = Callable[[int, np.random.Generator], Mapping[str, Tensor]]
 
@@ -46,12 +49,7 @@ class Run:
             self._curves.flush()
 
     def autocast(self) -> torch.autocast:
-        """bfloat16 where the hardware has it; emulated, it is slower than fp32."""
-        if self.device.type == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-        else:
-            native = torch.cpu._is_avx512_bf16_supported()
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
+        return mixed_precision(self.device)
 
 
 def tune_process() -> None:
@@ -80,7 +78,7 @@ class Stage:
             {"params": [p for p in self._parameters if p.ndim > 1], "weight_decay": decay},
             {"params": [p for p in self._parameters if p.ndim <= 1], "weight_decay": 0.0},
         ]
-        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        self._optimiser = torch.optim.AdamW(groups, betas=BETAS, fused=True)
         self._path = run.folder / f"{name}.pt"
         self._restore()
 
@@ -90,25 +88,33 @@ class Stage:
             return
         self.model.train()
         saved_at = time.monotonic()
-        sums: dict[str, Tensor] = {}
+        recent: dict[str, list[Tensor]] = {}
         quiet = not self.run.ranks.leads
         with tqdm(
             desc=self.name, initial=self.step, total=until, disable=quiet, mininterval=2
         ) as bar:
             while self.step < until:
                 for name, loss in self._update(losses).items():
-                    sums[name] = sums.get(name, 0) + loss.detach()
+                    recent.setdefault(name, []).append(loss.detach())
                 bar.update()
                 if self.step % LOG_EVERY == 0:
-                    means = {name: float(total) / LOG_EVERY for name, total in sums.items()}
+                    means = {name: float(torch.stack(x).mean()) for name, x in recent.items()}
                     self.run.log(self.name, self.step, means)
                     bar.set_postfix(means, refresh=False)
-                    sums = {}
+                    recent = {}
                 if self.step == until or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
                     self._save()
                     saved_at = time.monotonic()
         self.run.ranks.wait()
         self._restore()  # BatchNorm's statistics differ between ranks; all go on with the leader's
+
+    def preview(self, parameter: Tensor, gradient: Tensor) -> Tensor:
+        """An undecayed parameter as this step will leave it, as a function of its gradient."""
+        state = self._optimiser.state.get(parameter)
+        moments = Moments(state["exp_avg"], state["exp_avg_sq"], self.step) if state else Moments()
+        gradient = gradient / (gradient.detach().norm() / LONGEST_GRADIENT).clamp(min=1)
+        epsilon = self._optimiser.defaults["eps"]
+        return adam_step(parameter.detach(), gradient, moments, self._next_rate(), epsilon)[0]
 
     def _update(self, losses: Losses) -> Mapping[str, Tensor]:
         rng = np.random.default_rng([self.run.seed, self.run.ranks.rank, self.step])
@@ -125,14 +131,17 @@ class Stage:
                 gradients, flat.split([g.numel() for g in gradients]), strict=True
             ):
                 gradient.copy_(mean.view(gradient.shape))
-        nn.utils.clip_grad_norm_(self._parameters, 1.0, foreach=True)
-        self.step += 1
-        warm_up = min(1, self.step / min(100, math.ceil(self.steps / 10)))
-        cool_down = min(1, 0.02 + 2 * (1 - self.step / self.steps))
+        nn.utils.clip_grad_norm_(self._parameters, LONGEST_GRADIENT, foreach=True)
         for group in self._optimiser.param_groups:
-            group["lr"] = self.rate * warm_up * cool_down
+            group["lr"] = self._next_rate()
         self._optimiser.step()
+        self.step += 1
         return parts
+
+    def _next_rate(self) -> float:
+        warm_up = min(1, (self.step + 1) / min(100, math.ceil(self.steps / 10)))
+        cool_down = min(1, 0.02 + 2 * (1 - (self.step + 1) / self.steps))
+        return self.rate * warm_up * cool_down
 
     def _save(self) -> None:
         if self.run.ranks.leads:

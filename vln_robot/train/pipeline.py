@@ -12,6 +12,7 @@ import msgspec
 import torch
 from tqdm import tqdm
 
+from vln_robot.adapt.agreement import add_int8
 from vln_robot.errors import InputError
 from vln_robot.evaluate.metrics import KEYS
 from vln_robot.evaluate.results import summarise
@@ -20,7 +21,8 @@ from vln_robot.files import replacing, require_vacant
 from vln_robot.language.vocabulary import UNKNOWN, Vocabulary
 from vln_robot.networks.export import export_bundle
 from vln_robot.networks.model import Model
-from vln_robot.runtime.bundle import Manifest
+from vln_robot.runtime.bundle import Bundle, Manifest
+from vln_robot.sim.course import Course
 from vln_robot.sim.houses.house import GENERATOR_VERSION
 from vln_robot.train.collect import Collector, Driver
 from vln_robot.train.config import TrainConfig, read_config
@@ -34,7 +36,7 @@ from vln_robot.train.wordings import Narrator, core_vocabulary
 from vln_robot.train.wordnet import WordNet
 
 SHARD_EPISODES = 100
-SETTINGS = "settings.yaml"
+SETTINGS, LATEST = "settings.yaml", "latest"
 
 
 def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
@@ -81,7 +83,8 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
         if config.words.widen:
             word_model = WordModel(run, config.words.model)
             vocabulary = widen_vocabulary(model.text, vocabulary, word_model, wordnet)
-        _export(bundle, run, config, model, vocabulary)
+        unchecked = Bundle.open(_export(run, config, model, vocabulary))
+        add_int8(unchecked, bundle, Course("val_unseen"))
     run.ranks.wait()
     return bundle
 
@@ -89,7 +92,7 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
 def _open_folder(run: Run, config: TrainConfig, reuse: Path | None) -> None:
     path = run.folder / SETTINGS
     if path.exists():
-        if read_config(path) != config:
+        if read_config(path, TrainConfig) != config:
             raise InputError(
                 f"{run.folder} holds a run with other settings: "
                 f"resume it with --config {path}, or choose a new folder"
@@ -97,7 +100,7 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None) -> None:
         run.ranks.wait()
         return
     require_vacant(run.folder)
-    if reuse and _sight(read_config(reuse / SETTINGS)) != _sight(config):
+    if reuse and _sight(read_config(reuse / SETTINGS, TrainConfig)) != _sight(config):
         raise InputError(
             f"{reuse} has another seed, other encoders or other slips: it can't be reused"
         )
@@ -167,21 +170,21 @@ def _validate(
 ) -> None:
     if not config.validation_episodes:
         return
-    latest = run.folder / "latest"
     if run.ranks.leads:
-        shutil.rmtree(latest, ignore_errors=True)
-        _export(latest, run, config, model, vocabulary)
+        _export(run, config, model, vocabulary)
     run.ranks.wait()
-    examiner = Examiner(Evaluation(str(latest), "val_unseen", config.validation_episodes))
+    examiner = Examiner(
+        Evaluation(str(run.folder / LATEST), "val_unseen", config.validation_episodes)
+    )
     summary = summarise(evaluate(examiner, ranks=run.ranks))
     run.log("val_unseen", step, {key: summary[key] for key in KEYS})
     if run.ranks.leads:
         tqdm.write(f"step {step}: val_unseen SR {summary['sr']:.0%}, SPL {summary['spl']:.0%}")
 
 
-def _export(
-    folder: Path, run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary
-) -> None:
+def _export(run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary) -> Path:
+    folder = run.folder / LATEST
+    shutil.rmtree(folder, ignore_errors=True)
     settings = msgspec.to_builtins(config)
     del settings["architecture"]
     manifest = Manifest(
@@ -191,3 +194,4 @@ def _export(
         training=settings | {"ranks": run.ranks.count},
     )
     export_bundle(folder, model, vocabulary, manifest, half=True)
+    return folder

@@ -1,0 +1,9 @@
+"""The navigator and the drive, with a node that calibrates the camera once it is told to."""
+
+from launch import LaunchDescription
+
+from vln_robot.ros.launching import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe(simulated=False, calibrating=True)

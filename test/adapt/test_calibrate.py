@@ -1,0 +1,116 @@
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from vln_robot import Action, Camera, InputError, Navigator
+from vln_robot.adapt.samples import Footage, Samples, new_samples_file
+from vln_robot.cli.main import main
+from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.profile import Profile
+from vln_robot.sim.course import Course
+
+TRUE = Camera(height=0.35, pitch=-6).sized(96, 96)
+STATED = replace(TRUE, height=0.45, pitch=0)
+
+
+@pytest.fixture(scope="module")
+def samples():
+    """A turn on the spot, by a robot that is wrong about its mount."""
+    course, frames, poses = Course("val_unseen"), [], []
+    world = course.open()
+    world.reset(course.episode(0))
+    for _ in range(24):
+        frames.append(world.observe(TRUE))
+        poses.append(world.odometry.matrix())
+        world.step(Action.LEFT)
+    return Samples(Footage.of(STATED, frames), np.array(poses), np.zeros(24, int))
+
+
+@pytest.fixture(scope="module")
+def folder(samples, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("profile")
+    samples.save(new_samples_file(folder))
+    assert main(["calibrate", "--samples", str(folder), "--adaptation", "finetune"]) == 0
+    return folder
+
+
+def test_a_profile_has_the_mount_and_what_improved(folder, cli):
+    notes = Profile.open(folder, Bundle.open()).notes
+    assert (notes.camera.height, notes.camera.pitch) == pytest.approx((0.35, -6), rel=0.03)
+    assert notes.errors["depth"].kept
+    assert notes.errors["depth"].after < 0.8 * notes.errors["depth"].before
+    assert Image.open(folder / "before_and_after.png").width > 800
+    rates = [
+        cli("evaluate", "--episodes=5", "--threads=1", "--camera=height=0.35,pitch=-6", option)[1][
+            "sr"
+        ]
+        for option in ("--adaptation=none", f"--profile={folder}")
+    ]
+    assert rates[1] > rates[0]
+
+
+def test_another_camera_or_bundle_is_refused(folder, world, tmp_path):
+    for camera, seen_by in ((None, TRUE.shrunk(48)), (STATED, TRUE), (TRUE, TRUE)):
+        navigator = Navigator.load(camera=camera, profile=folder)
+        navigator.reset("turn left")
+        assert navigator.step(*world.observe(seen_by)).action == Action.LEFT
+    navigator.camera = Camera(height=0.35, pitch=-6, hfov=70)
+    with pytest.raises(InputError, match=r"the profile is for a camera 0\.35 m high"):
+        navigator.step(*world.observe(TRUE))
+    other = shutil.copytree(folder, tmp_path / "other")
+    notes = json.loads((other / "profile.json").read_text())
+    (other / "profile.json").write_text(json.dumps(notes | {"bundle": "0" * 64}))
+    with pytest.raises(InputError, match="another model"):
+        Navigator.load(profile=other)
+
+
+@pytest.mark.parametrize("renames", [0, 1])
+def test_a_kill_leaves_the_old_profile_whole(folder, tmp_path, monkeypatch, renames):
+    bundle, copy = Bundle.open(), shutil.copytree(folder, tmp_path / "copy")
+    old = Profile.open(copy, bundle)
+    new = Profile.of(bundle, "auto", Overlay(), TRUE, TRUE, {})
+    allowed, rename = iter(range(renames)), Path.replace
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):  # noqa: PT012
+        patch.setattr(Path, "replace", lambda *paths: (next(allowed), rename(*paths)))
+        new.save(copy)
+    assert Profile.open(copy, bundle).notes == old.notes
+    new.save(copy)
+    assert Profile.open(copy, bundle).notes == new.notes
+    assert len(list(copy.glob("encoders-*"))) == 1
+
+
+def test_dark_blurred_and_repeated_samples_are_rejected(samples, tmp_path, cli):
+    rgb, poses = samples.own.rgb.copy(), samples.poses.copy()
+    rgb[2] //= 12
+    rgb[5] = cv2.blur(rgb[5], (7, 1))
+    rgb[9], poses[14] = rgb[8], poses[1]
+    spoilt = replace(samples, own=samples.own._replace(rgb=rgb), poses=poses)
+    faults = {k: fault for k, fault in enumerate(spoilt.faults()) if fault}
+    assert faults == {2: "dark", 5: "blurred", 9: "repeated", 14: "repeated"}
+    rgb //= 12
+    spoilt.save(tmp_path / "dark.safetensors")
+    status, _, error = cli("calibrate", "--samples", tmp_path / "dark.safetensors")
+    assert (status, "lights" in error) == (1, True)
+    assert not (tmp_path / "profile.json").exists()
+
+
+def test_nothing_is_kept_that_does_not_improve(tmp_path, cli):
+    options = ["--source=sim", "--camera=height=1.25", f"--profile={tmp_path}"]
+    status, result, _ = cli("calibrate", *options)
+    assert (status, result["profile"]) == (0, "")
+    assert not any(kept for _, _, kept in result["errors"].values())
+    assert len(Samples.read(tmp_path).poses) > 300
+
+
+@pytest.mark.parametrize("keep", [0, 100, -100])
+def test_a_cut_file_of_samples_is_named(folder, tmp_path, cli, keep):
+    (tmp_path / "cut").write_bytes(next(folder.glob("samples-*")).read_bytes()[:keep])
+    status, _, error = cli("calibrate", "--samples", tmp_path / "cut")
+    assert (status, "damaged" in error) == (2, True)

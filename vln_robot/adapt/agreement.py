@@ -1,0 +1,108 @@
+"""Preparing encoders for int8, and checking that the navigator decides with it as with fp32."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from vln_robot.action import Action
+from vln_robot.adapt.walks import Images, Rig, walk
+from vln_robot.navigator import Navigator
+from vln_robot.runtime.bundle import REFERENCE, Bundle
+from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
+from vln_robot.runtime.session import OnnxSession
+from vln_robot.sim.course import Course
+from vln_robot.sim.generate import ROUTES_PER_HOUSE
+
+FRAMES = 16  # that the ranges of activations are taken from
+WALKS = 20
+# For frames that come without words.
+WORDINGS = (
+    "Walk straight ahead, go through the door and stop in the next room.",
+    "Turn left, pass the table and stop by the sofa.",
+    "Turn right, go down the hall and wait at the second door.",
+    "Turn around and leave the room. Enter the kitchen and stop.",
+    "Go forward and stop next to the chair.",
+)
+
+
+class Trial(NamedTuple):
+    wording: str
+    images: Images
+    actions: Sequence[Action] = ()  # what was done after each; without them, what fp32 chose
+
+
+def simulated_trials(
+    bundle: Bundle, course: Course, rigs: Sequence[Rig], *, reproject: bool, count: int = WALKS
+) -> list[Trial]:
+    course.check()
+    world, trials = course.open(), []
+    for k in range(count):
+        episode = course.episode(k * ROUTES_PER_HOUSE)
+        walked = walk(world, episode, bundle, [rigs[k % len(rigs)]], reproject=reproject)
+        trials.append(Trial(walked.wording, walked.seen[0], walked.actions))
+    return trials
+
+
+def wordless_trials(images: Images, steps: int = 60) -> list[Trial]:
+    """Every wording once, on stretches spread over the images; a short stretch repeats."""
+    starts = np.linspace(0, max(0, len(images.rgb) - steps), len(WORDINGS)).astype(int)
+    return [
+        Trial(wording, images.pick((start + np.arange(steps)) % len(images.rgb)))
+        for wording, start in zip(WORDINGS, starts, strict=True)
+    ]
+
+
+def checked_overlay(
+    bundle: Bundle, weights: Mapping[str, np.ndarray], notes: EncoderNotes, trials: Sequence[Trial]
+) -> Overlay:
+    """These weights, with frames to quantise them on, and how well that went."""
+    images = np.concatenate([trial.images.rgb for trial in trials])
+    overlay = Overlay.of(
+        weights, images[np.linspace(0, len(images) - 1, FRAMES).astype(int)], notes
+    )
+    return Overlay(overlay.data, replace(notes, int8=agreement(bundle, overlay, trials)))
+
+
+def add_int8(
+    bundle: Bundle, folder: Path, course: Course, trials: Sequence[Trial] | None = None
+) -> Agreement:
+    """Writes a copy of the bundle whose reference encoders have been checked."""
+    trials = trials or simulated_trials(bundle, course, [Rig(bundle.camera)], reproject=False)
+    overlay = checked_overlay(bundle, {}, EncoderNotes(), trials)
+    bundle.copy(folder, {REFERENCE: overlay})
+    assert overlay.notes.int8
+    return overlay.notes.int8
+
+
+def agreement(bundle: Bundle, overlay: Overlay, trials: Sequence[Trial]) -> Agreement:
+    """Each precision carries its own recurrent state, so that errors can add up as on a robot."""
+    bundle = bundle.seeing_with(overlay)
+    navigators = [
+        Navigator(bundle, OnnxSession(bundle, "cpu", precision, 1), adaptation="none")
+        for precision in ("fp32", "int8")
+    ]
+    chosen: list[list[Action]] = []
+    for trial in trials:
+        previous = None
+        for navigator in navigators:
+            navigator.reset(trial.wording)
+        for k, frame in enumerate(zip(*trial.images, strict=True)):
+            chosen.append([one.step(*frame, previous_action=previous).action for one in navigators])
+            previous = trial.actions[k] if trial.actions else chosen[-1][0]
+            if previous == Action.STOP:  # no run goes on from a stop
+                previous = None
+                for navigator in navigators:
+                    navigator.reset(trial.wording)
+    pairs = np.array(chosen)
+    stop, same = (pairs == Action.STOP).any(1), pairs[:, 0] == pairs[:, 1]
+    return Agreement(
+        moves=int((~stop).sum()),
+        same_moves=int((~stop & same).sum()),
+        stops=int(stop.sum()),
+        same_stops=int((stop & same).sum()),
+    )

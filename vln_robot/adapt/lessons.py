@@ -1,0 +1,97 @@
+"""From samples to pairs: what the encoders would get in motion, and what they should see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from vln_robot.adapt.samples import Footage, Samples
+from vln_robot.adapt.walks import Images, Rig, walk
+from vln_robot.camera.resize import resize_depth
+from vln_robot.runtime.bundle import Bundle
+from vln_robot.sight import Sight
+from vln_robot.sim.course import Course
+from vln_robot.sim.generate import ROUTES_PER_HOUSE
+
+MEMORIES = (1, 3, 8)  # how many frames an input is made from; the first is at the start of a run
+SIMULATED_WALKS, SIMULATED_STEPS = 12, 40
+
+
+class Lessons(NamedTuple):
+    sample: np.ndarray  # (N,): which one each pair is of
+    inputs: Images
+    targets: Images
+    known: np.ndarray  # (N, H, W): where the target was seen, not guessed
+
+
+def lessons(bundle: Bundle, adaptation: str, samples: Samples, usable: np.ndarray) -> Lessons:
+    own, poses = samples.own, samples.poses
+    sight = Sight(bundle, "auto" if adaptation == "auto" else "none")
+    remembers = adaptation == "auto" and not _is_reference(bundle, own)
+    rows, inputs, targets, known = [], [], [], []
+    for stretch in np.unique(samples.stretches[usable]):
+        (frames,) = np.nonzero(usable & (samples.stretches == stretch))
+        views = list(_targets(bundle, samples.second or own, poses, frames))
+        for memory in MEMORIES if remembers else MEMORIES[:1]:
+            for n, k in enumerate(frames):
+                if n % memory == 0:
+                    sight.reset()
+                inputs.append(sight.images(own.rgb[k], own.depth[k], own.camera, poses[k]))
+                rows.append(k)
+                targets.append(views[n][0])
+                known.append(views[n][1])
+    return Lessons(np.array(rows), Images.stack(inputs), Images.stack(targets), np.stack(known))
+
+
+def simulated_samples(bundle: Bundle, rig: Rig, course: Course) -> Samples:
+    """Walks on which the second camera is the reference camera itself."""
+    course.check()
+    world = course.open()
+    walks = [
+        walk(
+            world,
+            course.episode(k * ROUTES_PER_HOUSE),
+            bundle,
+            [rig],
+            reproject=False,
+            steps=SIMULATED_STEPS,
+            raw=True,
+        )
+        for k in range(SIMULATED_WALKS)
+    ]
+    own, second = (
+        Footage.of(bundle.sized(camera), list(zip(*Images.join(parts), strict=True)))
+        for camera, parts in (
+            (rig.camera, [one.seen[0] for one in walks]),
+            (bundle.camera, [one.reference for one in walks]),
+        )
+    )
+    poses = np.array([pose.matrix() for one in walks for pose in one.odometry[0]])
+    stretches = np.repeat(np.arange(len(walks)), [len(one.actions) for one in walks])
+    return Samples(own, poses, stretches, second)
+
+
+def _is_reference(bundle: Bundle, footage: Footage) -> bool:
+    return bundle.camera.resembles(footage.camera, *footage.rgb.shape[2:0:-1])
+
+
+def _targets(
+    bundle: Bundle, footage: Footage, poses: np.ndarray, frames: np.ndarray
+) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], np.ndarray]]:
+    """At each pose, the reference view from all of the frames, and where it is known."""
+    sight, side = Sight(bundle, "reproject"), bundle.manifest.architecture.depth.image_size
+    if _is_reference(bundle, footage):
+        for k in frames:
+            view = sight.resized(footage.rgb[k], footage.depth[k], footage.camera)
+            yield view, np.ones((side, side), bool)
+        return
+    reprojector = sight.reprojector
+    for k in frames:
+        reprojector.add(footage.rgb[k], footage.depth[k], footage.camera, poses[k])
+    for k in frames:  # the frame itself goes in last, since its odometry has drifted least
+        reprojector.add(footage.rgb[k], footage.depth[k], footage.camera, poses[k])
+        rgb, depth = reprojector.render(poses[k])
+        view = sight.resized(*reprojector.filled(rgb, depth), bundle.camera)
+        yield view, resize_depth(depth, (side, side)) > 0

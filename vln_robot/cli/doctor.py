@@ -1,0 +1,79 @@
+"""Check a running robot, say how to fix each fault, and write its parameter file. Nothing moves."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from vln_robot.cli.options import (
+    add_namespace,
+    add_navigator,
+    add_robot,
+    add_topics,
+    conclude,
+    named_topics,
+    preset_topics,
+    say,
+)
+
+LISTEN_S = 3.0
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_robot(parser)
+    add_namespace(parser)
+    parser.add_argument(
+        "--output",
+        type=Path,
+        default=Path("my_robot.yaml"),
+        metavar="FILE",
+        help="the parameter file; one that exists is left as it is",
+    )
+    add_topics(parser)
+    add_navigator(parser, threads=2)
+
+
+def run(args: argparse.Namespace) -> int:
+    import msgspec
+
+    from vln_robot.camera import Camera
+    from vln_robot.checkup import Checkup
+    from vln_robot.files import replacing
+    from vln_robot.navigator import Navigator
+    from vln_robot.presets import preset_parameters
+    from vln_robot.ros.client import Client
+    from vln_robot.ros.mounts import Mounts, tf_lookup
+    from vln_robot.ros.survey import survey
+    from vln_robot.wiring import Wiring
+
+    def load(camera: Camera | None) -> Navigator:
+        options = args.device, args.precision, args.threads, args.adaptation
+        return Navigator.load(args.model, camera, *options, profile=args.profile)
+
+    preset = preset_parameters(args.robot, args.camera)
+    frames = {key: preset[key] for key in ("base_frame", "base_height_m") if key in preset}
+    wiring = Wiring(robot=args.robot, camera=args.camera, **frames)
+    with Client(args.namespace) as client:
+        mounts = Mounts(wiring, tf_lookup(client.node, wiring.base_frame))
+        found = survey(client, named_topics(args), preset_topics(args), LISTEN_S)
+        checkup = Checkup(
+            found, args.robot, args.camera, lambda a, b: mounts.camera(a, b, Camera()), load
+        )
+    parameters = checkup.parameters | {"model": args.model, "profile": args.profile}
+    parameters = {key: value for key, value in parameters.items() if value != ""}
+    text = msgspec.yaml.encode({"/**": {"ros__parameters": parameters}})
+    healthy = all(one.level != "fault" for one in checkup.findings)
+    lines = [f"{one.level:8}{one.subject:9}{one.text}" for one in checkup.findings]
+    written = healthy and not args.output.exists()
+    if written:
+        with replacing(args.output) as scratch:
+            scratch.write_bytes(text)
+    result = {"findings": msgspec.to_builtins(checkup.findings), "parameters": parameters}
+    conclude(args, result | {"file": str(args.output) if written else None}, "\n".join(lines))
+    if written:
+        say(args, f"Next: ros2 launch vln_robot navigate.launch.py params_file:={args.output}")
+    elif healthy:
+        say(args, f"{args.output} exists, and was left alone. It would hold:\n{text.decode()}")
+    else:
+        say(args, "No parameter file was written: fix the faults, and run this again.")
+    return int(not healthy)

@@ -1,0 +1,33 @@
+"""Give a model encoders for other cameras; the same command resumes it."""
+
+import argparse
+
+from vln_robot.choices import METHODS
+from vln_robot.cli.options import add_model, add_world, conclude, course_of
+from vln_robot.cli.training import add_run, start_run
+from vln_robot.resources import resource
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument(
+        "--method", action="append", choices=METHODS, help="may be repeated (default: all three)"
+    )
+    add_world(parser)
+    add_run(parser, "runs/meta")
+
+
+def run(args: argparse.Namespace) -> None:
+    from vln_robot.runtime.bundle import Bundle
+    from vln_robot.train.config import read_config
+    from vln_robot.train.meta_config import MetaConfig
+
+    config = read_config(args.config or resource("config", "meta_train.yaml"), MetaConfig, args.set)
+    bundle, session = Bundle.open(args.model), start_run(args, config.seed)
+
+    from vln_robot.train.meta_pipeline import meta_train
+
+    methods = [method for method in METHODS if method in (args.method or METHODS)]
+    folder = meta_train(session, bundle, course_of(args, "train", config.seed), methods, config)
+    if session.ranks.leads:
+        conclude(args, {"bundle": str(folder)}, f"The model is ready: --model {folder}")

@@ -1,0 +1,35 @@
+"""A robot's odometry from above, where there is no map."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from vln_robot.draw.film import MAP_SIZE
+from vln_robot.draw.views import DRIVEN, INK, font
+from vln_robot.pose import Pose
+
+
+def draw_track(poses: Sequence[Pose], count: int) -> Image.Image:
+    """All of the poses faintly, and the first `count` as driven."""
+    points = np.array([pose.xy for pose in poses])
+    centre = (points.min(0) + points.max(0)) / 2
+    scale = min(MAP_SIZE / (np.ptp(points, axis=0) + 2))
+
+    def pixels(some: Sequence[Pose]) -> list[float]:
+        offsets = (np.array([pose.xy for pose in some]) - centre) * (scale, -scale)
+        return (offsets + np.divide(MAP_SIZE, 2)).ravel().tolist()
+
+    image = Image.new("RGB", MAP_SIZE, "#f4f4f2")
+    pen, here = ImageDraw.Draw(image), poses[count - 1]
+    pen.line(pixels(poses), "#c8c8c8", 3)
+    pen.line(pixels(poses[:count]), DRIVEN, 3)
+    pen.polygon(
+        pixels([here.turned(k * math.radians(140)).ahead(12 / scale) for k in (-1, 0, 1)]), DRIVEN
+    )
+    pen.line([12, 30, 12 + scale, 30], INK, 2)
+    pen.text((12, 8), "1 m, by odometry", INK, font(14))
+    return image

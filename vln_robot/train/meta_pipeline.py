@@ -1,0 +1,76 @@
+"""A meta-training run, from a bundle to a copy of it that has encoders for other cameras."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from vln_robot.adapt.agreement import checked_overlay, simulated_trials
+from vln_robot.errors import InputError
+from vln_robot.files import replacing, require_vacant
+from vln_robot.networks.model import Model
+from vln_robot.runtime.bundle import ENCODERS, Bundle
+from vln_robot.runtime.overlay import EncoderNotes, Overlay
+from vln_robot.sim.course import Course
+from vln_robot.train.meta import MetaLearner
+from vln_robot.train.meta_config import MetaConfig
+from vln_robot.train.optimise import Run
+from vln_robot.train.pool import Pool
+
+
+def meta_train(
+    run: Run, bundle: Bundle, course: Course, methods: Sequence[str], config: MetaConfig
+) -> Path:
+    """Returns the new bundle's folder. What is already in the run's folder is not done again."""
+    course.check()
+    _open_folder(run, {"model": bundle.checksum, "methods": methods, "course": course}, config)
+    folder = run.folder / "bundle"
+    if folder.exists():
+        return folder
+    rigs = config.rigs(bundle.manifest.architecture.rgb.image_size)
+    pools: dict[bool, Pool] = {}
+    overlays: dict[str, Overlay] = {}
+    for method in methods:
+        reproject, model = method == "auto", Model.from_bundle(bundle)
+        weights: dict[str, np.ndarray] = {}
+        for name in ENCODERS:
+            learner = MetaLearner(run, method, name, model.get_submodule(name), config)
+            if not learner.done:
+                if reproject not in pools:
+                    pools.clear()
+                    pool = Pool(run, bundle, course, rigs, config.walks, reproject=reproject)
+                    pools[reproject] = pool
+                learner.learn(pools[reproject])
+            if learner.budget.steps:
+                weights |= learner.student.stored(learner.weights, name)
+        if run.ranks.leads:
+            settings = msgspec.to_builtins(config)
+            keys = ("seed", "cameras", "drawn", "walks", method)
+            notes = EncoderNotes(inner=config.inner, training={key: settings[key] for key in keys})
+            unseen = dataclasses.replace(course, split="val_unseen")
+            trials = simulated_trials(bundle, unseen, rigs, reproject=reproject)
+            overlays[method] = checked_overlay(bundle, weights, notes, trials)
+    if run.ranks.leads:
+        bundle.copy(folder, overlays)
+    run.ranks.wait()
+    return folder
+
+
+def _open_folder(run: Run, inputs: dict[str, object], config: MetaConfig) -> None:
+    path, settings = run.folder / "run.yaml", msgspec.yaml.encode(inputs | {"settings": config})
+    if not path.exists():
+        require_vacant(run.folder)
+    elif path.read_bytes() != settings:
+        raise InputError(
+            f"{run.folder} holds a run with another model, method or settings (see {path}): "
+            "choose a new folder"
+        )
+    run.ranks.wait()
+    if run.ranks.leads:
+        with replacing(path) as scratch:
+            scratch.write_bytes(settings)
+    run.ranks.wait()

@@ -1,0 +1,79 @@
+"""Meta-training's data: many cameras' images, with the reference encoders' features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from vln_robot.adapt.student import Pairs
+from vln_robot.adapt.walks import Images, Rig, walk
+from vln_robot.errors import InputError
+from vln_robot.networks.model import Model
+from vln_robot.runtime.bundle import ENCODERS, Bundle
+from vln_robot.sim.course import Course
+from vln_robot.sim.generate import ROUTES_PER_HOUSE
+from vln_robot.train.optimise import Run
+
+RIGS_A_WALK = 3
+FRAMES_A_WALK = 24
+MOST_BYTES = 32 << 30
+
+
+class Pool:
+    """Held in memory, and made again from the same walks when a run is resumed."""
+
+    def __init__(
+        self,
+        run: Run,
+        bundle: Bundle,
+        course: Course,
+        rigs: Sequence[Rig],
+        walks: int,
+        *,
+        reproject: bool,
+    ) -> None:
+        self._device = run.device
+        config = bundle.manifest.architecture
+        rgb_side, depth_side = config.rgb.image_size, config.depth.image_size
+        each = min(RIGS_A_WALK, len(rigs))
+        indices = run.ranks.share(range(max(walks, run.ranks.count)))
+        size = len(indices) * each * FRAMES_A_WALK
+        if size * (3 * rgb_side**2 + 2 * depth_side**2) > MOST_BYTES:
+            raise InputError(f"{walks} walks need over {MOST_BYTES >> 30} GB a rank: ask for fewer")
+        self._images = Images(
+            np.empty((size, rgb_side, rgb_side, 3), np.uint8),
+            np.empty((size, depth_side, depth_side), np.float16),
+        )
+        model, world = Model.from_bundle(bundle).to(run.device), course.open()
+        targets: dict[str, list[Tensor]] = {name: [] for name in ENCODERS}
+        seen_by: list[int] = []
+        poses: list[int] = []
+        for n, index in enumerate(tqdm(indices, "walking", disable=not run.ranks.leads)):
+            chosen = [(index * each + k) % len(rigs) for k in range(each)]
+            episode = course.episode(index * ROUTES_PER_HOUSE)
+            seen = walk(world, episode, bundle, [rigs[k] for k in chosen], reproject=reproject)
+            rows = np.linspace(0, len(seen.actions) - 1, FRAMES_A_WALK).round().astype(int)
+            with torch.no_grad(), run.autocast():
+                for name, images in zip(ENCODERS, seen.reference.pick(rows), strict=True):
+                    features = model.get_submodule(name)(torch.from_numpy(images).to(run.device))
+                    targets[name].append(features.half().cpu())
+            for rig, pictures in zip(chosen, seen.seen, strict=True):
+                for store, images in zip(self._images, pictures.pick(rows), strict=True):
+                    store[len(poses) : len(poses) + FRAMES_A_WALK] = images
+                seen_by += [rig] * FRAMES_A_WALK
+                poses += range(n * FRAMES_A_WALK, (n + 1) * FRAMES_A_WALK)
+        self._targets = {name: torch.cat(parts) for name, parts in targets.items()}
+        self._poses = np.array(poses)
+        self.cameras = [
+            np.flatnonzero(np.equal(seen_by, rig)) for rig in np.unique(seen_by)
+        ]  # their rows
+
+    def draw(self, encoder: str, rows: np.ndarray, count: int, rng: np.random.Generator) -> Pairs:
+        rows = rng.choice(rows, count, replace=count > len(rows))
+        images = torch.from_numpy(getattr(self._images, encoder)[rows]).to(self._device)
+        targets = self._targets[encoder][self._poses[rows]].to(self._device).float()
+        return Pairs(images.float(), targets)

@@ -61,6 +61,9 @@
     second_depth_info_topic: second/depth/camera_info
 
     # sim
+    world: embedded                   # or habitat
+    data: ""                          # VLN-CE's episodes, or a GLB or OBJ scene; instead of a split
+    scenes: ""                        # the folder of those episodes' scenes
     split: val_unseen
     seed: 0                           # a new seed makes new houses
     episode: 0                        # change it while running on the topic sim/episode

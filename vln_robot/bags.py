@@ -19,7 +19,7 @@ from vln_robot.errors import InputError
 from vln_robot.moment import seconds
 from vln_robot.pose import odometry_transform
 
-PAIRED_S = 0.5  # the most between a colour image and its depth image or odometry
+PAIRED_S = 2.0  # the most between a colour image and its depth image or odometry
 _TYPES = {"rgb": (IMAGE, COMPRESSED), "depth": (IMAGE, COMPRESSED), "odom": (ODOMETRY,)}
 
 
@@ -29,6 +29,7 @@ class BagFrame(NamedTuple):
     depth: np.ndarray
     camera: Camera
     pose: np.ndarray | None
+    apart_s: float = 0.0  # the two images
 
 
 class Bag(ExitStack):
@@ -96,7 +97,12 @@ class Bag(ExitStack):
                 ]
                 pose = poses[min(near, key=lambda one: abs(one - stamp))] if near else None
                 yield BagFrame(
-                    stamp, images["rgb"], images["depth"], camera.with_lenses(*lenses), pose
+                    stamp,
+                    images["rgb"],
+                    images["depth"],
+                    camera.with_lenses(*lenses),
+                    pose,
+                    abs(seconds(deep) - stamp),
                 )
 
     def _check(self, types: Mapping[str, str]) -> None:

@@ -5,3 +5,4 @@ PRECISIONS = ("auto", "fp32", "int8")
 ADAPTATIONS = ("none", "finetune", "maml", "affine", "reproject", "auto")
 FEW_SHOT = ("finetune", "maml")  # the adaptations that can't do without samples
 METHODS = ("maml", "affine", "auto")  # of meta-training
+WORLDS = ("embedded", "habitat")

@@ -20,19 +20,19 @@ RIGS = {
     ),
 } | {f"{height}m{hfov}": Rig(Camera(height, hfov)) for height, hfov in product(HEIGHTS, HFOVS)}
 
-# The paper's training cameras. Only spreads this wide reach below the lowest of its heights.
+# The paper's training cameras, and what did best beyond them on validation houses and cameras.
 _PAPER = {
     "height": ["cameras=[{height: 0.5},{height: 1.0},{height: 1.5}]", "drawn.count=0"],
     "hfov": ["cameras=[{hfov: 90},{hfov: 120},{hfov: 150}]", "drawn.count=0"],
 }
-_SPREAD = {"height": ["affine.depth.spread=1.2"], "hfov": []}
+_TUNED = {"height": ["affine.depth.spread=1.2"], "hfov": ["inner.depth_rate=0.0002"]}
 _PLAIN = ["affine.rgb.spread=0", "affine.depth.spread=0"]
 _SHORT = ["walks=200", "auto.rgb.steps=600", "auto.depth.steps=3000"]
 
 # Each run's methods, and its changes to config/meta_train.yaml.
 RUNS = {}
 for name, cameras in _PAPER.items():
-    RUNS[name] = ["maml", "affine"], cameras + _SPREAD[name]
+    RUNS[name] = ["maml", "affine"], cameras + _TUNED[name]
     RUNS[f"{name}-plain"] = ["affine"], cameras + _PLAIN
     RUNS[f"{name}-auto"] = ["auto"], cameras + _SHORT
 
@@ -55,7 +55,8 @@ REFERENCE = Cell("reference", "none")
 
 
 def main_rows(rig: str) -> dict[str, Cell]:
-    rows = {f"`{name}`": Cell(rig, name) for name in ("none", "finetune")}
+    run = rig if rig in _PAPER else "shipped"  # `finetune` takes only the inner loop's settings
+    rows = {"`none`": Cell(rig, "none"), "`finetune`": Cell(rig, "finetune", run)}
     if rig in _PAPER:
         rows |= {f"`{name}`": Cell(rig, name, rig) for name in ("maml", "affine")}
         rows["`affine`, without its layers"] = Cell(rig, "affine", f"{rig}-plain")

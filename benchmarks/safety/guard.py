@@ -210,9 +210,7 @@ def cost(world: GuardedWorld, split: str, episodes: int) -> None:
     """
     ideal = EmbeddedWorld(world.body, NOISE)
     navigator, runs, index = (
-        Navigator.load(
-            __import__("os").environ.get("M", "default"), camera=world.camera, threads=1
-        ),
+        Navigator.load(camera=world.camera, threads=1),
         ([], []),
         0,
     )
@@ -220,7 +218,9 @@ def cost(world: GuardedWorld, split: str, episodes: int) -> None:
         episode, index = split_episode(split, index), index + 1
         ideal.reset(episode)
         oracle = drive(
-            ideal, lambda stuck: Action.STOP if stuck else ideal.oracle_action(), Trip([])
+            ideal,
+            lambda stuck: Action.STOP if stuck else ideal.oracle_action(),
+            Trip.starting(ideal),
         )
         ideal.pose = episode.start
         if not (oracle.actions.isupper() and has_room(ideal)):

@@ -10,6 +10,7 @@ from PIL import Image
 
 from vln_robot import Action, Camera, InputError, Navigator
 from vln_robot.adapt.samples import Footage, Samples, new_samples_file
+from vln_robot.camera.mount import disagreement
 from vln_robot.cli.main import main
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.overlay import Overlay
@@ -43,7 +44,7 @@ def folder(samples, tmp_path_factory):
 
 def test_a_profile_has_the_mount_and_what_improved(folder, cli):
     notes = Profile.open(folder, Bundle.open()).notes
-    assert (notes.camera.height, notes.camera.pitch) == pytest.approx((0.35, -6), rel=0.03)
+    assert not disagreement(TRUE, notes.camera)
     assert notes.errors["depth"].kept
     assert notes.errors["depth"].after < 0.8 * notes.errors["depth"].before
     assert Image.open(folder / "before_and_after.png").width > 800
@@ -76,9 +77,9 @@ def test_a_kill_leaves_the_old_profile_whole(folder, tmp_path, monkeypatch, rena
     bundle, copy = Bundle.open(), shutil.copytree(folder, tmp_path / "copy")
     old = Profile.open(copy, bundle)
     new = Profile.of(bundle, "auto", Overlay(), TRUE, TRUE, {})
-    allowed, rename = iter(range(renames)), Path.replace
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):  # noqa: PT012
-        patch.setattr(Path, "replace", lambda *paths: (next(allowed), rename(*paths)))
+    allowed, rename = [1] * renames, Path.replace
+    with monkeypatch.context() as patch, pytest.raises(IndexError):  # noqa: PT012
+        patch.setattr(Path, "replace", lambda *paths: (allowed.pop(), rename(*paths)))
         new.save(copy)
     assert Profile.open(copy, bundle).notes == old.notes
     new.save(copy)

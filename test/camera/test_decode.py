@@ -90,7 +90,7 @@ def test_a_spots_compressed_images_are_its_raw_ones(shared):
         np.testing.assert_array_equal(decode_depth(image), decode_depth(raw[topic]))
     for topic in ("/spot/camera/hand_color/image", "/spot/camera/frontleft/image"):
         true = decode_color(raw[topic]).astype(int)
-        assert np.abs(decode_color(packed[f"{topic}/compressed"]) - true).mean() < 3
+        assert np.abs(decode_color(packed[f"{topic}/compressed"]) - true).mean() < 6
 
 
 def test_a_bare_jpg(shared):

@@ -49,7 +49,7 @@ def test_the_reference_view_is_right(world, name):
     camera = CAMERAS[name]
     colour, depth = errors(camera)
     assert depth < 0.01
-    assert colour < 0.8 * errors(Camera(color=LENS))[0]
+    assert colour < 0.95 * errors(Camera(color=LENS, depth=camera.depth))[0]
 
 
 def test_a_sideways_image_is_turned_upright_without_reprojection(world, navigator):

@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import itertools
 import json
 import math
 from random import Random
@@ -9,8 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vln_robot import Action
 from vln_robot.evaluate.rollout import Trip, drive
 from vln_robot.language.vocabulary import tidy, tokenize
+from vln_robot.sim.axes import from_habitat
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import read_episodes
 from vln_robot.sim.generate import split_episode, split_route
@@ -30,7 +33,7 @@ def test_an_episode_is_in_range_and_the_oracle_drives_it_clear_of_walls(index, s
     assert len(set(episode.wordings)) == 3
     world = EmbeddedWorld()
     world.reset(episode)
-    trip = drive(world, lambda _: world.oracle_action(), Trip([world.pose]))
+    trip = drive(world, lambda _: world.oracle_action(), Trip.starting(world))
     assert trip.actions.endswith("S")
     assert "f" not in trip.actions
     assert world.distance_to_goal(world.pose.xy) < 0.75
@@ -100,19 +103,62 @@ def test_episodes_survive_vlnces_format(cli, tmp_path, navigator):
     assert cli("episodes", "--output", path)[0] == 2
 
 
-def test_our_axes_are_habitats(shared):
-    """The real oracle's first forward step, after its recorded turns, lands where ours does."""
-    folder = shared / "data/vlnce/val_seen"
-    truth = json.loads(gzip.decompress((folder / "val_seen_gt.json.gz").read_bytes()))
-    records = json.loads(gzip.decompress((folder / "val_seen.json.gz").read_bytes()))["episodes"]
-    first = {
-        str(record["trajectory_id"]): str(record["episode_id"]) for record in reversed(records)
-    }
-    errors = []
-    for episode in read_episodes(folder / "val_seen.json.gz"):
-        pose, recorded = episode.start, truth[first[episode.id]]
-        for action in recorded["actions"][: recorded["actions"].index(1) + 1]:
+def test_our_steps_retrace_habitats_until_it_slides(shared):
+    """A step that Habitat shortened, or turned aside by a wall, ends the comparison."""
+    folder = shared / "data/vlnce/val_unseen"
+    truth = json.loads(gzip.decompress((folder / "val_unseen_gt.json.gz").read_bytes()))
+    retraced = whole = 0
+    for episode in (
+        one for route in read_episodes(folder / "val_unseen.json.gz") for one in route.apart()
+    ):
+        pose, recorded = episode.start, truth[episode.id]
+        places = [from_habitat(position)[:2] for position in recorded["locations"]]
+        strides = itertools.pairwise(places)
+        for action in map(Action, recorded["actions"]):
             pose = pose.after(action)
-        x, _, z = recorded["locations"][1]
-        errors.append(math.dist(pose.xy, (-z, -x)))
-    assert np.quantile(errors, 0.8) < 1e-3
+            if action == Action.FORWARD:
+                before, after = next(strides)
+                if abs(math.dist(before, after) - 0.25) > 1e-5:
+                    break
+                assert math.dist(pose.xy, after) < 0.003
+                retraced += 1
+        else:
+            whole += 1
+    assert retraced > 15_000
+    assert whole > 50
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("train/train", 10_819),
+        ("val_seen/val_seen", 778),
+        ("val_unseen/val_unseen", 1839),
+        ("plain_val_seen", 778),
+    ],
+)
+def test_the_real_episodes_load_grouped_by_route(shared, name, count):
+    routes = read_episodes(shared / f"data/vlnce/{name}.json.gz")
+    assert sum(len(route.wordings) for route in routes) == count
+    assert len(routes) == len({route.id for route in routes}) == pytest.approx(count / 3, rel=0.01)
+
+
+def test_a_missing_scene_says_where_it_was_looked_for(shared, cli, tmp_path):
+    data = shared / "data/vlnce/val_seen/val_seen.json.gz"
+    status, _, error = cli("evaluate", "--world=habitat", "--data", data, "--scenes", tmp_path)
+    assert status == 2
+    assert f"is not at {tmp_path}/mp3d/" in error
+
+
+def test_episodes_without_goals_are_predicted_and_not_evaluated(cli, tmp_path):
+    path = tmp_path / "test.json"
+    cli("episodes", "--episodes", 1, "--output", path)
+    records = json.loads(path.read_text())["episodes"]
+    kept = ("episode_id", "scene_id", "start_position", "start_rotation", "instruction")
+    path.write_text(json.dumps({"episodes": [{key: one[key] for key in kept} for one in records]}))
+    assert "predict" in cli("evaluate", "--data", path)[2]
+    assert cli("predict", "--data", path, "--output", tmp_path / "paths.json")[0] == 0
+    paths = json.loads((tmp_path / "paths.json").read_text())
+    assert paths.keys() == {"1", "2", "3"}
+    assert paths["1"][-1]["stop"]
+    assert math.dist(paths["1"][-1]["position"], records[0]["goals"][0]["position"]) < 3

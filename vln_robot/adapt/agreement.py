@@ -16,7 +16,6 @@ from vln_robot.runtime.bundle import REFERENCE, Bundle
 from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
 from vln_robot.runtime.session import OnnxSession
 from vln_robot.sim.course import Course
-from vln_robot.sim.generate import ROUTES_PER_HOUSE
 
 FRAMES = 16  # that the ranges of activations are taken from
 WALKS = 20
@@ -41,10 +40,10 @@ def simulated_trials(
 ) -> list[Trial]:
     course.check()
     world, trials = course.open(), []
-    for k in range(count):
-        episode = course.episode(k * ROUTES_PER_HOUSE)
+    for k, episode in enumerate(map(course.episode, course.spread(count))):
         walked = walk(world, episode, bundle, [rigs[k % len(rigs)]], reproject=reproject)
         trials.append(Trial(walked.wording, walked.seen[0], walked.actions))
+    world.close()
     return trials
 
 

@@ -13,7 +13,6 @@ from vln_robot.camera.resize import resize_depth
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.sight import Sight
 from vln_robot.sim.course import Course
-from vln_robot.sim.generate import ROUTES_PER_HOUSE
 
 MEMORIES = (1, 3, 8)  # how many frames an input is made from; the first is at the start of a run
 SIMULATED_WALKS, SIMULATED_STEPS = 12, 40
@@ -52,14 +51,14 @@ def simulated_samples(bundle: Bundle, rig: Rig, course: Course) -> Samples:
     walks = [
         walk(
             world,
-            course.episode(k * ROUTES_PER_HOUSE),
+            course.episode(index),
             bundle,
             [rig],
             reproject=False,
             steps=SIMULATED_STEPS,
             raw=True,
         )
-        for k in range(SIMULATED_WALKS)
+        for index in course.spread(SIMULATED_WALKS)
     ]
     own, second = (
         Footage.of(bundle.sized(camera), list(zip(*Images.join(parts), strict=True)))

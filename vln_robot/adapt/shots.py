@@ -16,17 +16,23 @@ from vln_robot.runtime.bundle import ENCODERS, Bundle
 from vln_robot.runtime.overlay import EncoderNotes
 from vln_robot.runtime.profile import FewShot, Profile
 from vln_robot.sim.course import Course
+from vln_robot.sim.world import World
 
 CHECKED_WALKS = 6
 
 
 def few_shot_profile(
-    bundle: Bundle, adaptation: FewShot, rig: Rig, course: Course, draw: int
+    bundle: Bundle,
+    adaptation: FewShot,
+    rig: Rig,
+    course: Course,
+    draw: int,
+    world: World | None = None,
 ) -> Profile:
     """One shot from each of a few episodes. `finetune` gets the same shots and steps as `maml`."""
     inner = bundle.manifest.encoders.get("maml", EncoderNotes()).inner
     start = bundle.overlay("maml") if adaptation == "maml" else None
-    rng, world = np.random.default_rng([course.seed, draw]), course.open()
+    rng, world = np.random.default_rng([course.seed, draw]), world or course.open()
     walks = [
         walk(world, course.episode(index), bundle, [rig], reproject=False)
         for index in rng.integers(10**6, size=max(inner.shots, CHECKED_WALKS)).tolist()

@@ -80,7 +80,7 @@ def walk(
     slip: list[Action] = []
     while len(actions) < steps and Action.STOP not in actions:
         for k, rig in enumerate(rigs):
-            rgb, depth = world.observe(cameras[k])
+            rgb, depth = world.render(cameras[k])
             rgb, depth = rig.noise.color(rgb, rng), rig.noise.depth(depth, rng)
             if not raw:
                 rgb, depth = sights[k].images(rgb, depth, cameras[k], odometry[k][-1].matrix())

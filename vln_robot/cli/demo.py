@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, default=0, help="a new seed makes a new house")
     parser.add_argument("--output", type=gif_path, default="demo.gif", metavar="FILE.gif")
+    parser.add_argument("--scene", metavar="FILE", help="a GLB or OBJ scan, instead of a new house")
     add_navigator(parser, threads=1)
 
 
@@ -32,11 +33,15 @@ def run(args: argparse.Namespace) -> int:
     from vln_robot.files import replacing
     from vln_robot.pose import Pose
     from vln_robot.ros.rehearsal import Rehearsal
+    from vln_robot.sim.course import Course
     from vln_robot.sim.embedded import EmbeddedWorld
     from vln_robot.sim.episode import SUCCESS_M
-    from vln_robot.sim.generate import split_episode
+    from vln_robot.sim.scene import Scene
 
-    episode, own_words = split_episode("val_unseen", 0, args.seed), args.instruction is not None
+    episode, own_words = (
+        Course("val_unseen", args.seed, args.scene).episode(0),
+        args.instruction is not None,
+    )
     text = args.instruction if own_words else episode.wordings[0]
     words = Instruction.from_text(text, bundle.vocabulary).words[0]
     world = EmbeddedWorld()
@@ -49,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     say(args, f"Instruction: {text}\nThe house is in {picture}; the red arrow is the robot.")
 
     stop_signals_interrupt()
-    settings = {"speed": 100, "image_size": IMAGE_SIZE}
+    settings = {"speed": 100, "image_size": IMAGE_SIZE, "data": args.scene or ""}
     settings |= {
         name: getattr(args, name)
         for name in (
@@ -91,9 +96,6 @@ def run(args: argparse.Namespace) -> int:
         "success": success,
     }
     goal = "the sample route's goal" if own_words else "the goal"
-    conclude(
-        args,
-        result,
-        f"It stands {world.scene.house.whereabouts(end.xy)}, {distance:.2f} m from {goal}.",
-    )
+    where = f"{world.scene.house.whereabouts(end.xy)}, " if isinstance(world.scene, Scene) else ""
+    conclude(args, result, f"It stands {where}{distance:.2f} m from {goal}.")
     return int(take.status.state != "arrived")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from vln_robot.cli.options import (
@@ -11,6 +12,7 @@ from vln_robot.cli.options import (
     add_robot,
     add_topics,
     conclude,
+    load_navigator,
     named_topics,
     preset_topics,
     say,
@@ -39,16 +41,11 @@ def run(args: argparse.Namespace) -> int:
     from vln_robot.camera import Camera
     from vln_robot.checkup import Checkup
     from vln_robot.files import replacing
-    from vln_robot.navigator import Navigator
     from vln_robot.presets import preset_parameters
     from vln_robot.ros.client import Client
     from vln_robot.ros.mounts import Mounts, tf_lookup
     from vln_robot.ros.survey import survey
     from vln_robot.wiring import Wiring
-
-    def load(camera: Camera | None) -> Navigator:
-        options = args.device, args.precision, args.threads, args.adaptation
-        return Navigator.load(args.model, camera, *options, profile=args.profile)
 
     preset = preset_parameters(args.robot, args.camera)
     frames = {key: preset[key] for key in ("base_frame", "base_height_m") if key in preset}
@@ -57,7 +54,11 @@ def run(args: argparse.Namespace) -> int:
         mounts = Mounts(wiring, tf_lookup(client.node, wiring.base_frame))
         found = survey(client, named_topics(args), preset_topics(args), LISTEN_S)
         checkup = Checkup(
-            found, args.robot, args.camera, lambda a, b: mounts.camera(a, b, Camera()), load
+            found,
+            args.robot,
+            args.camera,
+            lambda a, b: mounts.camera(a, b, Camera()),
+            partial(load_navigator, args),
         )
     parameters = checkup.parameters | {"model": args.model, "profile": args.profile}
     parameters = {key: value for key, value in parameters.items() if value != ""}

@@ -15,6 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--instructions", default=1, type=int, choices=(1, 2, 3), help="wordings of each route"
     )
     parser.add_argument(
+        "--each-wording", action="store_true", help="of --data is an episode, as VLN-CE counts them"
+    )
+    parser.add_argument(
         "--combine",
         default="pooled",
         choices=("pooled", "likeliest"),
@@ -26,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--noise", default="", help="such as depth_sigma=0.003,holes=0.1,drift=0.02"
     )
+    parser.add_argument("--shots", metavar="FILE", help="episodes for maml's and finetune's shots")
     parser.add_argument("--agent", default="navigator", choices=("navigator", "random", "oracle"))
     parser.add_argument(
         "--output", type=Path, metavar="DIR", help="write results.json and report.html here"

@@ -10,11 +10,12 @@ from importlib import import_module
 from vln_robot.errors import InputError, VlnError
 
 VERBS = (
-    "demo doctor calibrate go record replay evaluate compare episodes "
+    "demo doctor calibrate go record replay evaluate compare predict episodes check-world "
     "train meta-train import-vlnce quantise"
 ).split()
 _EXTRAS = {
-    "ros": ("rclpy",),
+    "ros": ("rclpy", "diagnostic_msgs", "nav_msgs", "sensor_msgs", "geometry_msgs"),
+    "habitat": ("habitat",),
     "train": ("torch", "torchvision", "tensorboard", "transformers", "huggingface_hub"),
 }
 
@@ -43,6 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 return _fail(
                     f'{error.name} is missing: in the checkout, run pip install ".[{extra}]"', 1
                 )
+        if error.name in ("habitat_sim", "magnum"):
+            return _fail("habitat-sim is missing: install it as its README says", 1)
         raise
     except KeyboardInterrupt:
         return _fail("interrupted", 1)

@@ -10,9 +10,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vln_robot.choices import ADAPTATIONS, DEVICES, PRECISIONS
+from vln_robot.choices import ADAPTATIONS, DEVICES, PRECISIONS, WORLDS
 
 if TYPE_CHECKING:
+    from vln_robot.camera import Camera
+    from vln_robot.navigator import Navigator
     from vln_robot.sim.course import Course
 
 _TOPICS = [f"{name}_topic" for name in ("rgb", "rgb_info", "depth", "depth_info", "odom", "scan")]
@@ -110,16 +112,28 @@ def add_split(parser: argparse.ArgumentParser, episodes: int | None) -> None:
 
 
 def add_world(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--world", default="embedded", choices=("embedded",))
+    parser.add_argument("--world", default="embedded", choices=WORLDS)
     parser.add_argument(
-        "--data", metavar="FILE", help="episodes in VLN-CE's format, instead of a split"
+        "--data", metavar="FILE", help="VLN-CE's episodes or a GLB or OBJ scene, instead of a split"
+    )
+    parser.add_argument(
+        "--scenes",
+        metavar="DIR",
+        help="of those episodes (default: data/scene_datasets, or beside them)",
     )
 
 
 def course_of(args: argparse.Namespace, split: str, seed: int) -> Course:
     from vln_robot.sim.course import Course
 
-    return Course(split, seed, args.data)
+    return Course(split, seed, args.data, args.world, args.scenes)
+
+
+def load_navigator(args: argparse.Namespace, camera: Camera | None) -> Navigator:
+    from vln_robot.navigator import Navigator
+
+    options = args.device, args.precision, args.threads, args.adaptation
+    return Navigator.load(args.model, camera, *options, profile=args.profile)
 
 
 def say(args: argparse.Namespace, text: str) -> None:

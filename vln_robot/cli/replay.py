@@ -3,7 +3,15 @@
 import argparse
 from pathlib import Path
 
-from vln_robot.cli.options import add_navigator, add_topics, conclude, gif_path, named_topics, say
+from vln_robot.cli.options import (
+    add_navigator,
+    add_topics,
+    conclude,
+    gif_path,
+    load_navigator,
+    named_topics,
+    say,
+)
 from vln_robot.errors import InputError
 
 MOST_SHOTS = 500
@@ -25,7 +33,6 @@ def run(args: argparse.Namespace) -> None:
     from vln_robot.draw.film import Shot, write_film
     from vln_robot.draw.track import draw_track
     from vln_robot.draw.views import SIDE
-    from vln_robot.navigator import Navigator
     from vln_robot.pose import Pose
     from vln_robot.presets import read_camera
     from vln_robot.replay import replay
@@ -34,15 +41,7 @@ def run(args: argparse.Namespace) -> None:
     camera = read_camera(args.camera)
     shots: list[Shot] = []
     with Bag(args.bag, named_topics(args)) as bag:
-        navigator = Navigator.load(
-            args.model,
-            camera,
-            args.device,
-            args.precision,
-            args.threads,
-            args.adaptation,
-            profile=args.profile,
-        )
+        navigator = load_navigator(args, camera)
         navigator.reset(args.instruction)
         assert navigator.instruction
         say(args, f"Reading {', '.join(bag.topics.values())}")
@@ -51,7 +50,9 @@ def run(args: argparse.Namespace) -> None:
             action, odds = decision.action.name.lower(), decision.probabilities
             result = {"stamp": frame.stamp, "step": step, "action": action}
             result |= {"probabilities": odds.tolist(), "progress": decision.progress}
-            conclude(args, result, f"{frame.stamp:.3f}  step {step:3}  {action:8}{odds.max():4.0%}")
+            apart = f"  (depth is from {frame.apart_s:.1f} s away)" * (frame.apart_s > 0.15)
+            text = f"{frame.stamp:.3f}  step {step:3}  {action:8}{odds.max():4.0%}{apart}"
+            conclude(args, result | {"depth_apart_s": frame.apart_s}, text)
             if len(shots) == step < MOST_SHOTS:
                 size = SIDE, SIDE
                 small = Frame(resize_color(frame.rgb, size), resize_depth(frame.depth, size))

@@ -1,9 +1,10 @@
 """Train a navigator in a simulator; the same command resumes it."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
-from vln_robot.cli.options import conclude
+from vln_robot.cli.options import add_world, conclude, course_of
 from vln_robot.cli.training import add_run, start_run
 from vln_robot.resources import resource
 
@@ -13,6 +14,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reuse", type=Path, metavar="DIR", help="take the encoders and oracle drives of this run"
     )
+    parser.add_argument("--start", metavar="NAME|DIR", help="train on from this model")
+    add_world(parser)
+    parser.add_argument("--validation", metavar="FILE", help="episodes to validate --data on")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -21,8 +25,11 @@ def run(args: argparse.Namespace) -> None:
     config = read_config(args.config or resource("config", "train.yaml"), TrainConfig, args.set)
     session = start_run(args, config.seed)
 
+    from vln_robot.runtime.bundle import Bundle
     from vln_robot.train.pipeline import train
 
-    bundle = train(session, config, args.reuse)
+    start, course = Bundle.open(args.start) if args.start else None, course_of(args, "train", 0)
+    validation = replace(course, data=args.validation) if args.validation else None
+    bundle = train(session, config, args.reuse, start, course, validation)
     if session.ranks.leads:
         conclude(args, {"bundle": str(bundle)}, f"The model is ready: --model {bundle}")

@@ -12,39 +12,34 @@ from vln_robot.draw.views import DRIVEN, INK, ROUTE, font
 from vln_robot.pose import Pose
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.houses.plan import Rect
-from vln_robot.sim.scene import Scene
+from vln_robot.sim.render import Picture, render
+from vln_robot.sim.scene import Place, Scene
 
 _ALTITUDE_M = 300.0  # high enough to look like a plan; ceilings face down, so they aren't drawn
 _MARGIN_M = 0.4
 
 
 class HouseMap:
-    def __init__(self, scene: Scene, size: tuple[int, int]) -> None:
-        house = scene.house
-        extent = np.max([room.rect[2:] for room in house.rooms], axis=0)
-        self._scale = float(min(np.array(size) / (extent + 2 * _MARGIN_M)))
-        self._centre, self._size = extent / 2, size
+    """A scan has no names, and whatever is over the robot's head is left out of it."""
+
+    def __init__(self, scene: Place, size: tuple[int, int]) -> None:
+        corners = scene.mesh.part_bounds[..., :2]
+        low, high = corners.min((0, 1)), corners.max((0, 1))
+        self._scale = float(min(np.array(size) / (high - low + 2 * _MARGIN_M)))
+        self._centre, self._size = (low + high) / 2, size
         focal = self._scale * _ALTITUDE_M
         above = np.diag([1.0, -1, -1, 1])
         above[:3, 3] = *self._centre, _ALTITUDE_M
-        picture = scene.render(Intrinsics(*size, focal, focal, size[0] / 2, size[1] / 2), above)
-        furniture = (picture.triangle >= 0) & (scene.mesh.label[picture.triangle] > 0)
-        paleness = np.where(picture.triangle < 0, 1, np.where(furniture, 0.25, 0.8))[..., None]
-        self.image = Image.fromarray(
-            (255 * paleness + picture.rgb * (1 - paleness)).astype(np.uint8)
-        )
-        pen = ImageDraw.Draw(self.image)
-        wall = max(2, round(0.12 * self._scale))
-        for room in house.rooms:
-            pen.rectangle(self._box(room.rect.grown(0.06)), outline=INK, width=wall)
-        for door in house.doors:
-            pen.rectangle(self._box(door.rect(0.2)), fill="#e9e9e9")
-        letters = max(10, round(0.2 * self._scale))
-        for item in house.items:
-            self._label(pen, item.rect.centre, item.kind.replace(" ", "\n"), letters, INK)
-        for index, room in enumerate(house.rooms):
-            spot = _free_spot(room.rect, [item.rect.centre for item in house.items_in(index)])
-            self._label(pen, spot, room.type.upper(), round(1.15 * letters), "#2456a6")
+        lens = Intrinsics(*size, focal, focal, size[0] / 2, size[1] / 2)
+        if isinstance(scene, Scene):
+            self._draw_house(scene, scene.render(lens, above))
+            return
+        picture = render(scene.mesh.below(scene.body.height_m), scene.textures, lens, above)
+        rows, columns = np.indices(size[::-1])
+        points = self._centre + np.stack([columns - lens.cx, lens.cy - rows], -1) / self._scale
+        shade = np.where(scene.ground.clearance(points) > 0.03, 1, 0.45)[..., None]
+        pixels = np.where(picture.triangle[..., None] < 0, 255, (130 + picture.rgb / 2) * shade)
+        self.image = Image.fromarray(pixels.astype(np.uint8))
 
     def draw(self, episode: Episode, poses: Sequence[Pose], *, route: bool = True) -> Image.Image:
         """The route and its goal in green; the path and the robot at its end in red."""
@@ -64,6 +59,26 @@ class HouseMap:
         ]
         pen.polygon([self._pixel(corner) for corner in nose], DRIVEN, "white")
         return image
+
+    def _draw_house(self, scene: Scene, picture: Picture) -> None:
+        house = scene.house
+        furniture = (picture.triangle >= 0) & (scene.mesh.label[picture.triangle] > 0)
+        paleness = np.where(picture.triangle < 0, 1, np.where(furniture, 0.25, 0.8))[..., None]
+        self.image = Image.fromarray(
+            (255 * paleness + picture.rgb * (1 - paleness)).astype(np.uint8)
+        )
+        pen = ImageDraw.Draw(self.image)
+        wall = max(2, round(0.12 * self._scale))
+        for room in house.rooms:
+            pen.rectangle(self._box(room.rect.grown(0.06)), outline=INK, width=wall)
+        for door in house.doors:
+            pen.rectangle(self._box(door.rect(0.2)), fill="#e9e9e9")
+        letters = max(10, round(0.2 * self._scale))
+        for item in house.items:
+            self._label(pen, item.rect.centre, item.kind.replace(" ", "\n"), letters, INK)
+        for index, room in enumerate(house.rooms):
+            spot = _free_spot(room.rect, [item.rect.centre for item in house.items_in(index)])
+            self._label(pen, spot, room.type.upper(), round(1.15 * letters), "#2456a6")
 
     def _pixel(self, point: Sequence[float]) -> tuple[float, float]:
         x, y = (np.array(point[:2]) - self._centre) * self._scale

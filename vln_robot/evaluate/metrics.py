@@ -8,7 +8,9 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from vln_robot.sim.episode import SUCCESS_M, Episode, Point
+from vln_robot.sim.episode import SUCCESS_M, Episode
+
+Point = Sequence[float]
 
 
 class Metrics(msgspec.Struct, frozen=True, rename={"oracle": "or"}):
@@ -39,14 +41,14 @@ def measure(
     length = sum(itertools.starmap(math.dist, itertools.pairwise(path)))
     error = distance_to_goal(path[-1])
     success = stopped and error < SUCCESS_M
-    nearby = (point for point in reversed(path) if math.dist(point, episode.goal) < SUCCESS_M)
+    nearby = (point for point in reversed(path) if math.dist(point[:2], episode.goal) < SUCCESS_M)
     return Metrics(
         tl=length,
         ne=error,
         oracle=float(any(distance_to_goal(point) < SUCCESS_M for point in nearby)),
         sr=float(success),
         spl=success * episode.geodesic_m / max(length, episode.geodesic_m, 1e-9),
-        ndtw=ndtw(path, episode.path),
+        ndtw=ndtw(path, [point[: len(path[0])] for point in episode.positions[2:]]),
         sr_1m=float(success and error < 1),
         sr_room=float(success and in_goal_room),
         collisions=collisions,

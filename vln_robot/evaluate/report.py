@@ -15,10 +15,12 @@ import numpy as np
 from PIL import Image
 
 from vln_robot.draw.house_map import HouseMap
+from vln_robot.draw.track import draw_track
 from vln_robot.evaluate.results import EpisodeResult, Outcome, Results
 from vln_robot.evaluate.runner import Examiner
 from vln_robot.evaluate.table import metric_rows
 from vln_robot.files import replacing
+from vln_robot.sim.embedded import EmbeddedWorld
 
 EXAMPLES = 4  # of each outcome
 MOST_HEAT_STEPS = 150
@@ -52,7 +54,10 @@ def _example(examiner: Examiner, index: int, result: EpisodeResult) -> dict[str,
     """Drives the episode again, so that no attention is kept for the many that aren't shown."""
     episode = examiner.episode(index)
     trip = examiner.trip(index, result.wordings)
-    plan = HouseMap(examiner.world.scene, (720, 520)).draw(episode, trip.poses)
+    if isinstance(examiner.world, EmbeddedWorld):
+        plan = HouseMap(examiner.world.scene, (720, 520)).draw(episode, trip.poses)
+    else:
+        plan = draw_track(trip.poses, len(trip.poses), episode.path)
     heat_maps = []
     if trip.decisions and (instruction := examiner.navigator.instruction):
         for number, words in enumerate(instruction.words):

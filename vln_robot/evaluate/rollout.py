@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 import numpy as np
@@ -15,6 +15,7 @@ from vln_robot.evaluate.metrics import measure
 from vln_robot.evaluate.results import EpisodeResult, Outcome
 from vln_robot.navigator import Decision, Navigator
 from vln_robot.pose import Pose
+from vln_robot.sim.axes import Position
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.world import World
 
@@ -26,22 +27,32 @@ RANDOM_ODDS = (0.02, 0.68, 0.15, 0.15)  # VLN-CE's random baseline
 @dataclass
 class Trip:
     poses: list[Pose]  # the start, then after each action
+    positions: list[Position]  # the same, with the floor's height
     actions: str = ""
     decisions: list[Decision] = field(default_factory=list)
     error: str = ""
 
-    def record(self, action: Action, free: bool, pose: Pose) -> None:
+    @classmethod
+    def starting(cls, world: World) -> Trip:
+        return cls([world.pose], [world.position])
+
+    @property
+    def stopped(self) -> bool:
+        return self.actions.endswith("S")
+
+    def record(self, action: Action, free: bool, world: World) -> None:
         self.actions += action.name[0] if free else action.name[0].lower()
-        self.poses.append(pose)
+        self.poses.append(world.pose)
+        self.positions.append(world.position)
 
 
 def drive(world: World, agent: Agent, trip: Trip, most_blocked: int = MAX_STEPS) -> Trip:
     free, blocked = True, 0
-    while len(trip.actions) < MAX_STEPS and blocked < most_blocked and "S" not in trip.actions:
+    while len(trip.actions) < MAX_STEPS and blocked < most_blocked and not trip.stopped:
         action = agent(not free)
         free = world.step(action)
         blocked = 0 if free and action == Action.FORWARD else blocked + (not free)
-        trip.record(action, free, world.pose)
+        trip.record(action, free, world)
     return trip
 
 
@@ -54,7 +65,7 @@ def navigate(
     most_blocked: int = MAX_STEPS,
 ) -> Trip:
     """An instruction that the navigator refuses is a failed trip, not an exception."""
-    trip, camera = Trip([world.pose]), navigator.bundle.sized(navigator.camera)
+    trip, camera = Trip.starting(world), navigator.bundle.sized(navigator.camera)
 
     def agent(blocked: bool) -> Action:
         rgb, depth = world.observe(camera)
@@ -78,10 +89,10 @@ def random_agent(seed: str) -> Agent:
 
 def judge(world: World, episode: Episode, wordings: Sequence[str], trip: Trip) -> EpisodeResult:
     """The result of a trip that has just ended in this world."""
-    stopped = trip.actions.endswith("S")
+    stopped = trip.stopped
     metrics = measure(
-        episode,
-        [pose.xy for pose in trip.poses],
+        replace(episode, geodesic_m=world.distance_to_goal(trip.positions[0])),  # for this body
+        trip.positions,
         world.distance_to_goal,
         stopped=stopped,
         in_goal_room=world.in_goal_room(),

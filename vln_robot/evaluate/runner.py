@@ -47,6 +47,10 @@ class Evaluation:
     precision: str = "auto"
     adaptation: str = "auto"
     profile: str = ""
+    world: str = "embedded"
+    scenes: str | None = None
+    each_wording: bool = False
+    shots: str | None = None  # a file of episodes to take them in, instead of the training houses
 
 
 class Examiner:
@@ -54,7 +58,14 @@ class Examiner:
 
     def __init__(self, settings: Evaluation) -> None:
         self.settings = settings
-        self.course = Course(settings.split, settings.seed, settings.data)
+        self.course = Course(
+            settings.split,
+            settings.seed,
+            settings.data,
+            settings.world,
+            settings.scenes,
+            settings.each_wording,
+        )
         self.course.check()
         self.episode, listed = lru_cache(2)(self.course.episode), len(self.course.listed)
         self.world = self.course.open(settings.noise)
@@ -100,25 +111,31 @@ class Examiner:
             self._draw = index // EPISODES_A_DRAW
             self.navigator.use_profile(self._shots())
         world, episode = self.world, self.episode(index)
-        world.reset(episode)
-        if self.settings.agent == "navigator":
-            return navigate(world, self.navigator, wordings, blind=self.settings.ablate == "vision")
+        navigator = self.navigator if self.settings.agent == "navigator" else None
+        world.reset(episode)  # only now, since a navigator's shots are taken in this world
+        if navigator:
+            return navigate(world, navigator, wordings, blind=self.settings.ablate == "vision")
         agent = (
             random_agent(episode.id)
             if self.settings.agent == "random"
             else lambda _: world.oracle_action()
         )
-        return drive(world, agent, Trip([world.pose]))
+        return drive(world, agent, Trip.starting(world))
 
     def _shots(self) -> Profile:
-        """From training houses, so never from an episode that is being evaluated."""
+        """From other episodes, never one that is being evaluated."""
         from vln_robot.adapt.shots import few_shot_profile
         from vln_robot.adapt.walks import Rig
 
         settings, bundle = self.settings, Bundle.open(self.settings.model)
         rig = Rig(settings.camera or bundle.camera, settings.noise or SensorNoise())
         adaptation = few_shot(settings.adaptation)
-        return few_shot_profile(bundle, adaptation, rig, Course("train", settings.seed), self._draw)
+        course = Course("train", settings.seed, settings.shots, settings.world, settings.scenes)
+        if not settings.shots and settings.world == "habitat":
+            raise InputError("give --shots: other episodes than those evaluated, such as train's")
+        course.check()
+        # Habitat allows one simulator in a process, so the shots are taken in this one.
+        return few_shot_profile(bundle, adaptation, rig, course, self._draw, self.world)
 
 
 def evaluate(

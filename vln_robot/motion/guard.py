@@ -80,11 +80,10 @@ class Guard:
             return ""
         if self._too_close or (self._floor.dark and not self._has_laser):
             return "something is too close for the camera, or covers it"
-        lane = self._lane(pose, distance_m)
-        seen = self._floor.at(lane)
-        if (seen == Seen.VOID).mean() > 0.5:
+        if (self._floor.at(self._lane(pose, distance_m + 2 * CELL_M)) == Seen.VOID).mean() > 0.25:
             return "the floor ahead gives no depth reading"
-        unseen, drops = lane[seen != Seen.FLOOR], self._obstacles.drops
+        lane = self._lane(pose, distance_m)
+        unseen, drops = lane[self._floor.at(lane) != Seen.FLOOR], self._obstacles.drops
         if np.abs(unseen[:, None] - drops).min(initial=np.inf) < BY_A_DROP_M:
             return "the floor ahead hasn't been seen, and is beside a drop"
         most_m = self._blind_zone.max_unseen_m or 2 * (self._floor.blind_m + STEP_M)

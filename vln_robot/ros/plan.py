@@ -29,6 +29,9 @@ ARGUMENTS = {
     "namespace": (str, "", "of all nodes and topics"),
 }
 SIM_ARGUMENTS = {
+    "world": (str, "sim", "embedded or habitat"),
+    "data": (str, "sim", "VLN-CE's episodes, or a GLB or OBJ scene; instead of a split"),
+    "scenes": (str, "sim", "the folder of those episodes' scenes"),
     "split": (str, "sim", "val_unseen, val_seen, test or train"),
     "seed": (int, "sim", "a new seed makes new houses"),
     "episode": (int, "sim", "its index in the split"),

@@ -35,6 +35,9 @@ Jump = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 
 class SimSettings(Record, frozen=True, kw_only=True):
+    world: str = "embedded"
+    data: str = ""
+    scenes: str = ""
     split: str = "val_unseen"
     seed: int = 0
     episode: Index = 0
@@ -52,7 +55,10 @@ class SimNode(VlnNode):
         side = settings.image_size
         camera = simulated_camera(wiring.camera, side, wiring.robot) or Camera()
         self._camera = camera.sized(side, side)
-        self._course = Course(settings.split, settings.seed)
+        self._course = Course(
+            settings.split, settings.seed, settings.data, settings.world, settings.scenes
+        )
+        self._course.check(goals=False)
         noise, body = parse_spec(dress.sim_noise, SensorNoise), Body.of(self.settings(Footprint))
         self._world = self._course.open(noise, body)
         self._reset(settings.episode)

@@ -1,19 +1,22 @@
-"""The `World` that needs nothing installed: a robot in a generated house."""
+"""The `World` that needs nothing installed: a robot in a generated house or a scan."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from vln_robot.action import STEP_M, Action
+from vln_robot.action import Action
 from vln_robot.camera import Camera, Intrinsics
 from vln_robot.camera.rectify import distorted
 from vln_robot.errors import InputError
 from vln_robot.pose import Pose
-from vln_robot.sim.episode import Episode, Point
-from vln_robot.sim.generate import house_of
+from vln_robot.sim.episode import Episode
+from vln_robot.sim.generate import house_of, is_generated
 from vln_robot.sim.ground import CELL_M, Body, Field
 from vln_robot.sim.houses.materials import textures
 from vln_robot.sim.houses.plan import Rect
@@ -22,11 +25,10 @@ from vln_robot.sim.mesh import Mesh
 from vln_robot.sim.noise import SensorNoise
 from vln_robot.sim.oracle import oracle_action
 from vln_robot.sim.render import render
+from vln_robot.sim.scan import open_scan
 from vln_robot.sim.scene import Scene, scene_of
 from vln_robot.sim.shapes import Material, Solid, paint, rod
-from vln_robot.sim.world import Frame
-
-CENTRE = Pose(0, 0, 0)
+from vln_robot.sim.world import CENTRE, Frame, World
 
 
 @dataclass(frozen=True)
@@ -47,35 +49,25 @@ class Obstacle:
         return Solid(shape, Material(1, (0.8, 0.4, 0.2)), (self.x + 1, self.y + 1, 2.3))
 
 
-class EmbeddedWorld:
+class EmbeddedWorld(World):
     """Obstacles and drop-offs last until the next `reset`. Distances and the oracle ignore them."""
 
-    pose: Pose
-    odometry: Pose  # from where the robot started
-    scene: Scene  # with its drop-offs, but not the obstacles
+    scene: Any  # a `Scene`, with its drop-offs but not the obstacles; or a scan's `Place`
 
     def __init__(self, body: Body | None = None, noise: SensorNoise | None = None) -> None:
-        self.body = body or Body()
+        super().__init__(body or Body(), noise)
         self._outline = self.body.footprint.outline(CELL_M / 2)
-        self.noise = noise or SensorNoise()
 
     def reset(self, episode: Episode) -> None:
-        self.scene = self._untouched = scene_of(house_of(episode), self.body)
-        self.pose, self.odometry = episode.start, Pose(0, 0, 0)
-        self._goal = episode.goal
+        super().reset(episode)
+        self.scene = self._untouched = (
+            scene_of(house_of(episode), self.body)
+            if is_generated(episode.scene)
+            else open_scan(Path(episode.scene), self.body, self.height_m)
+        )
         self._fields: dict[bool, Field] = {}
         self._obstacles: dict[str, Obstacle] = {}
         self._extras: Mesh | None = None
-        self._rng = np.random.default_rng(list(episode.id.encode()))
-
-    def observe(self, camera: Camera) -> Frame:
-        if camera.color is None:
-            raise InputError("a simulated camera needs `color` intrinsics: use `Camera.sized`")
-        base = self.pose.matrix()
-        rgb, depth = self._render(camera.color, base @ camera.camera_to_base)
-        if camera.depth not in (None, camera.color) or any(camera.depth_to_color):
-            depth = self._render(camera.depth or camera.color, base @ camera.depth_to_base).depth
-        return Frame(self.noise.color(rgb, self._rng), self.noise.depth(depth, self._rng))
 
     def scan(self, beams: int = 360, height_m: float = 0.18, mount: Pose = CENTRE) -> np.ndarray:
         """Ranges from the laser's mount, anticlockwise from straight behind; inf for no return."""
@@ -91,15 +83,8 @@ class EmbeddedWorld:
             and all(one.gap(points) > 0 for one in self._obstacles.values())
         )
 
-    def step(self, action: Action) -> bool:
-        if action == Action.FORWARD:
-            return self.move(STEP_M, 0)
-        return self.move(0, CENTRE.after(action).yaw)
-
     def move(self, distance_m: float, angle_rad: float) -> bool:
-        there = Pose(
-            *self.pose.turned(angle_rad / 2).ahead(distance_m).xy, self.pose.turned(angle_rad).yaw
-        )
+        there = self._along(distance_m, angle_rad)
         if self.body.box:
             shares = np.linspace(0, 1, math.ceil((abs(distance_m) + abs(angle_rad) / 2) / 0.04) + 1)
             way = (self.pose.turned(k * angle_rad).ahead(k * distance_m) for k in shares[1:])
@@ -114,14 +99,17 @@ class EmbeddedWorld:
         free = not distance_m or (not met and ground.passable(here, there.xy))
         if not free:
             slides = self.body.slides and not met
-            there = Pose(*(ground.slide(here, there.xy) if slides else here), there.yaw)
+            x, y = ground.slide(here, there.xy) if slides else here
+            there = Pose(x, y, there.yaw)
         self._arrive(there)
         return free
 
-    def distance_to_goal(self, point: Point) -> float:
-        return self.field().distance(point)
+    def distance_to_goal(self, point: Sequence[float]) -> float:
+        return self.field().distance(point[:2])
 
     def in_goal_room(self) -> bool:
+        if not isinstance(self.scene, Scene):
+            return super().in_goal_room()
         return self.scene.house.room_at(self.pose.xy) == self.scene.house.room_at(self._goal)
 
     def oracle_action(self) -> Action:
@@ -147,9 +135,13 @@ class EmbeddedWorld:
             raise InputError(f"a drop-off must lie inside one room, and {well} doesn't")
         self.scene = Scene(replace(house, drop_offs=(*house.drop_offs, well)), self.body)
 
-    def _arrive(self, pose: Pose) -> None:
-        self.odometry = self.noise.odometry(self.odometry, self.pose, pose)
-        self.pose = pose
+    def render(self, camera: Camera) -> Frame:
+        assert camera.color
+        base = self.pose.matrix()
+        rgb, depth = self._render(camera.color, base @ camera.camera_to_base)
+        if camera.depth not in (None, camera.color) or any(camera.depth_to_color):
+            depth = self._render(camera.depth or camera.color, base @ camera.depth_to_base).depth
+        return Frame(rgb, depth)
 
     def _render(self, lens: Intrinsics, camera_to_world: np.ndarray) -> Frame:
         rgb, depth, _ = self.scene.render(lens, camera_to_world)

@@ -8,7 +8,6 @@ from random import Random
 
 import numpy as np
 
-from vln_robot.errors import InputError
 from vln_robot.pose import Pose
 from vln_robot.sim.episode import Episode, Point
 from vln_robot.sim.ground import Body, Field
@@ -23,15 +22,14 @@ ROUTES_PER_HOUSE = 5
 _SCENE_PREFIX = f"embedded/v{GENERATOR_VERSION}/"
 
 
+def is_generated(scene: str) -> bool:
+    """Whether this names a house of this generator, and not a file."""
+    return scene.startswith(_SCENE_PREFIX) and scene.removeprefix(_SCENE_PREFIX).isdecimal()
+
+
 def house_of(episode: Episode) -> int:
-    """The seed of an episode's house."""
-    seed = episode.scene.removeprefix(_SCENE_PREFIX)
-    if seed == episode.scene or not seed.isdecimal():
-        raise InputError(
-            f"episode {episode.id} is in {episode.scene}, but the embedded world has only "
-            f"the scenes {_SCENE_PREFIX}SEED: make episodes with `vln-robot episodes`"
-        )
-    return int(seed)
+    """The seed of a generated episode's house."""
+    return int(episode.scene.removeprefix(_SCENE_PREFIX))
 
 
 def split_episode(split: str, index: int, seed: int = 0) -> Episode:

@@ -57,7 +57,9 @@ VLNCE_BODY = Body(radius_m=0.1, slides=True)
 
 
 class Ground:
-    def __init__(self, mesh: Mesh, body: Body) -> None:
+    """Holes in the floor that are narrower than `patch_m` are closed."""
+
+    def __init__(self, mesh: Mesh, body: Body, patch_m: float = 0) -> None:
         self.body = body
         bounds = mesh.part_bounds[..., :2]
         self.origin = bounds.min((0, 1)).astype(float) - 0.3
@@ -67,6 +69,10 @@ class Ground:
         free = np.zeros((rows, columns), np.uint8)
         for outline in outlines[(low > -CLIMB_M) & (high < CLIMB_M)]:
             cv2.fillConvexPoly(free, outline, (1,))
+        if patch_m:
+            cv2.morphologyEx(
+                free, cv2.MORPH_CLOSE, np.ones((round(patch_m / CELL_M) | 1,) * 2), free
+            )
         # Outlines are enough: what they enclose is cut off from the rest of the floor.
         cv2.polylines(free, list(outlines[(high >= CLIMB_M) & (low < body.height_m)]), True, (0,))
         self._clearance = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) * CELL_M
@@ -116,6 +122,8 @@ class Graph:
     def __init__(self, clearance: np.ndarray, origin: np.ndarray, radius_m: float) -> None:
         coarse = clearance[::STRIDE, ::STRIDE]
         rows, columns = np.nonzero(coarse >= radius_m)
+        if not len(rows):
+            raise InputError("the robot fits nowhere on this scene's floor")
         number = np.full(coarse.shape, -1, np.int32)
         number[rows, columns] = np.arange(len(rows))
         edges = []

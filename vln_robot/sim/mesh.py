@@ -25,6 +25,10 @@ class Textures:
                 count += side * side
         self.texels = np.concatenate([level.reshape(-1, 3) for level in levels])
 
+    def image(self, index: int) -> np.ndarray:
+        side, start = self.sides[index], self.offsets[index, 0]
+        return self.texels[start : start + side * side].reshape(side, side, 3)
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
@@ -42,6 +46,11 @@ class Mesh:
     def join(cls, meshes: Sequence[Mesh]) -> Mesh:
         fields = cls.__dataclass_fields__
         return cls(*(np.concatenate([getattr(mesh, name) for mesh in meshes]) for name in fields))
+
+    def below(self, height_m: float) -> Mesh:
+        """The triangles that reach under this height, as one part."""
+        kept, names = self.heights[0] < height_m, list(self.__dataclass_fields__)[:-1]
+        return Mesh(*(getattr(self, name)[kept] for name in names), np.array([kept.sum()]))  # type: ignore[call-arg]
 
     @cached_property
     def part_starts(self) -> np.ndarray:

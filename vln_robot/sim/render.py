@@ -12,6 +12,7 @@ from vln_robot.camera.model import Intrinsics, Pinhole
 from vln_robot.sim.mesh import Mesh, Textures
 
 NEAR_M = 0.01
+AMBIENT = 0.35
 
 
 class Picture(NamedTuple):
@@ -210,7 +211,7 @@ def _shade(
                 to_lamp = _minus(lamp, point)
                 squared = _dot(to_lamp, to_lamp)
                 facing = _dot(to_lamp, normal) / (area * math.sqrt(squared))
-                light = 0.35 + 0.45 * (1 + facing) / (1 + 0.04 * squared)
+                light = AMBIENT + 0.45 * (1 + facing) / (1 + 0.04 * squared)
                 for k in range(3):
                     rgb[row, column, k] = min(255.0, texels[texel, k] * tint[t, k] * light)
                 depth[row, column] = z

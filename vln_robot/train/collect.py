@@ -1,4 +1,4 @@
-"""Drives through training houses, many at once, and keeps what the oracle would have done."""
+"""Drives training episodes, many at once if it can, and keeps what the oracle would have done."""
 
 from __future__ import annotations
 
@@ -15,12 +15,16 @@ from torch.fx.experimental.optimization import fuse
 from vln_robot.action import STEP_M, Action
 from vln_robot.camera import Camera
 from vln_robot.language.instruction import pad
-from vln_robot.language.vocabulary import PAD, Vocabulary
+from vln_robot.language.vocabulary import MAX_TOKENS, PAD, Vocabulary
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import WORDING_SLOTS
+from vln_robot.sim.course import Course
 from vln_robot.sim.embedded import EmbeddedWorld
+from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import split_route
 from vln_robot.sim.oracle import waypoint_bearing
+from vln_robot.sim.route import Route
+from vln_robot.sim.world import World
 from vln_robot.train.experience import OFF_ROUTE, Drive, step_type
 from vln_robot.train.optimise import Run
 
@@ -40,52 +44,48 @@ class Driver:
 
 
 class _Trip:
-    """One episode under way."""
+    """One episode under way, with the wordings that came with it."""
 
-    def __init__(self, index: int, seed: int, dtype: np.dtype) -> None:
-        self.episode, self.route = split_route("train", index, seed)
-        self.rng = Random(f"drive {self.episode.id}")
-        self.world = EmbeddedWorld()
-        self.world.reset(self.episode)
-        self.field = self.world.field(careful=True)
-        self.steps = np.zeros(MOST_STEPS, dtype)
+    most_steps = 2 * MOST_STEPS
+
+    def __init__(self, episode: Episode, world: World, dtype: np.dtype) -> None:
+        self.episode, self.world = episode, world
+        self.told: Route | list[str] = list(episode.wordings)
+        self.rng = Random(f"drive {episode.id}")
+        world.reset(episode)
+        self.steps = np.zeros(self.most_steps, dtype)
         self.count = 0
         self.previous = 0
         self._slip: list[Action] = []
-        house, rooms = self.world.scene.house, self.route.rooms
-        ways_out = itertools.pairwise(rooms)
-        self._aims = [house.door_between(a, b).centre for a, b in ways_out]
-        targets = [item for item in house.items_in(rooms[-1]) if item.kind == self.route.target]
-        self._aims.append(targets[0].rect.centre if targets else self.episode.goal)
-        self._start_cost = self.field.cost_at(self.episode.start.xy)
 
     def advance(self, rgb: np.ndarray, depth: np.ndarray, proposed: Action, driver: Driver) -> bool:
         """Records this frame and takes a step. False once the episode is over."""
-        pose, rooms, taught = self.world.pose, self.route.rooms, self.world.oracle_action()
-        room = self.world.scene.house.room_at(pose.xy)
-        leg = rooms.index(room) if room in rooms else OFF_ROUTE
-        waypoint = waypoint_bearing(self.field, pose)
-        aim = waypoint if leg == OFF_ROUTE else pose.bearing(self._aims[leg])
-        progress = 1 - self.field.cost_at(pose.xy) / self._start_cost
+        taught, (progress, aim, waypoint, leg) = self.world.oracle_action(), self._labels()
         self.steps[self.count] = (rgb, depth, progress, aim, waypoint, self.previous, taught, leg)
         self.count += 1
         action = self._choose(taught, proposed, driver)
-        lost = (
-            np.count_nonzero(self.steps["leg"][: self.count] == OFF_ROUTE) >= MOST_STEPS_OFF_ROUTE
-        )
-        if action == Action.STOP or lost or self.count == MOST_STEPS:
+        if action == Action.STOP or self._lost() or self.count == self.most_steps:
             return False
         self.previous = 1 + (action if self.world.step(action) else Action.STOP)
         self.world.move(*(self.rng.gauss(0, sigma) for sigma in MOTION_NOISE))
         return True
 
+    def _labels(self) -> tuple[float, float, float, int]:
+        """As in `step_type`; only the generator knows more than the progress."""
+        left_m = self.world.distance_to_goal(self.world.position)
+        return max(-1.0, 1 - left_m / max(self.episode.geodesic_m, 0.1)), np.nan, np.nan, OFF_ROUTE
+
+    def _lost(self) -> bool:
+        return False
+
+    def _bump(self) -> list[Action]:
+        return []
+
     def _choose(self, taught: Action, proposed: Action, driver: Driver) -> Action:
         if not self._slip and self.count > 1 and self.rng.random() < driver.slips:
             self._slip = [self.rng.choice(list(Action)[1:])] * self.rng.randint(1, 3)
         if not self._slip and driver.bumps and self.rng.random() < driver.bumps:
-            pose, ground = self.world.pose, self.world.scene.ground
-            free = sum(ground.passable(pose.xy, pose.ahead(k * STEP_M).xy) for k in (1, 2, 3))
-            self._slip = [Action.FORWARD] * (free + 1) if free < 3 else []
+            self._slip = self._bump()
         if self._slip:
             return self._slip.pop()
         # An early stop would only cut the lesson short; its label has been recorded.
@@ -96,8 +96,42 @@ class _Trip:
         )
 
 
+class _GeneratedTrip(_Trip):
+    """One in a training house, whose route gets new wordings whenever it is drawn."""
+
+    most_steps = MOST_STEPS
+    world: EmbeddedWorld
+
+    def __init__(self, index: int, seed: int, dtype: np.dtype) -> None:
+        episode, route = split_route("train", index, seed)
+        super().__init__(episode, EmbeddedWorld(), dtype)
+        self.told, self._rooms = route, route.rooms
+        self._field, house = self.world.field(careful=True), self.world.scene.house
+        self._aims = [house.door_between(a, b).centre for a, b in itertools.pairwise(route.rooms)]
+        targets = [item for item in house.items_in(route.rooms[-1]) if item.kind == route.target]
+        self._aims.append(targets[0].rect.centre if targets else episode.goal)
+        self._start_cost = self._field.cost_at(episode.start.xy)
+
+    def _labels(self) -> tuple[float, float, float, int]:
+        pose = self.world.pose
+        room = self.world.scene.house.room_at(pose.xy)
+        leg = self._rooms.index(room) if room in self._rooms else OFF_ROUTE
+        waypoint = waypoint_bearing(self._field, pose)
+        aim = waypoint if leg == OFF_ROUTE else pose.bearing(self._aims[leg])
+        return 1 - self._field.cost_at(pose.xy) / self._start_cost, aim, waypoint, leg
+
+    def _lost(self) -> bool:
+        return (self.steps["leg"][: self.count] == OFF_ROUTE).sum() >= MOST_STEPS_OFF_ROUTE
+
+    def _bump(self) -> list[Action]:
+        pose, ground = self.world.pose, self.world.scene.ground
+        free = sum(ground.passable(pose.xy, pose.ahead(k * STEP_M).xy) for k in (1, 2, 3))
+        return [Action.FORWARD] * (free + 1) if free < 3 else []
+
+
 class Collector:
-    def __init__(self, run: Run, model: Model, vocabulary: Vocabulary) -> None:
+    def __init__(self, run: Run, model: Model, vocabulary: Vocabulary, course: Course) -> None:
+        self.course = course
         self.run, self.model, self.vocabulary = run, model, vocabulary
         config = model.config
         self.camera = Camera().sized(config.rgb.image_size, config.depth.image_size)
@@ -107,13 +141,24 @@ class Collector:
 
     def collect(self, indices: Sequence[int], driver: Driver) -> list[Drive]:
         with torch.inference_mode(), self.run.autocast():
-            return self._collect(indices, driver)
+            dtype = step_type(self.model.config)
+            if not self.course.listed:
+                return self._collect(
+                    [_GeneratedTrip(k, self.run.seed, dtype) for k in indices], driver
+                )
+            # One at a time and scene by scene, since a process has one Habitat simulator.
+            world, episodes = self.course.open(), map(self.course.episode, indices)
+            drives = [
+                self._collect([_Trip(episode, world, dtype)], driver)[0]
+                for episode in sorted(episodes, key=lambda episode: episode.scene)
+            ]
+            world.close()
+            return drives
 
-    def _collect(self, indices: Sequence[int], driver: Driver) -> list[Drive]:
+    def _collect(self, trips: Sequence[_Trip], driver: Driver) -> list[Drive]:
         config, device = self.model.config, self.run.device
-        trips = [_Trip(index, self.run.seed, step_type(config)) for index in indices]
         slots = WORDING_SLOTS if config.has_slots else 1
-        rows = [self.vocabulary.encode(trip.episode.wordings[0]) for trip in trips]
+        rows = [self.vocabulary.encode(trip.episode.wordings[0])[:MAX_TOKENS] for trip in trips]
         tokens = torch.from_numpy(pad(rows)).to(device)[:, None].repeat(1, slots, 1)
         text = self.model.text(tokens)
         state = torch.zeros(config.state_rows, len(trips), config.state_size, device=device)
@@ -135,7 +180,7 @@ class Collector:
             active = [
                 k for k, x, y, action in seen if trips[k].advance(x, y, Action(action), driver)
             ]
-        return [Drive(trip.route, trip.steps[: trip.count]) for trip in trips]
+        return [Drive(trip.told, trip.steps[: trip.count]) for trip in trips]
 
     def _encode(self, trips: list[_Trip]) -> tuple[torch.Tensor, torch.Tensor]:
         """(N, cells, C) and (N, 2, cells, C); depth is also encoded as it would be in a mirror."""

@@ -75,17 +75,18 @@ class TrainConfig(Record, frozen=True, kw_only=True):
     dropout: Share
     validation_episodes: CountOrNone
 
-    def __post_init__(self) -> None:
+    def check_new_network(self) -> None:
+        """What a network needs if it isn't taken from a bundle."""
         network = self.architecture
         if network.rgb.compress_to != len(DETECTIONS):
-            raise ValueError(
+            raise InputError(
                 f"architecture.rgb.compress_to must be {len(DETECTIONS)}, one for each label"
             )
         side = -(-network.depth.image_size // (4 << len(network.depth.stages)))
         if network.depth.grid != (side, side):
-            raise ValueError(f"architecture.depth.grid must be [{side}, {side}] at this size")
+            raise InputError(f"architecture.depth.grid must be [{side}, {side}] at this size")
         if network.policy == "seq2seq" and network.bidirectional:
-            raise ValueError("a seq2seq reads one way: set architecture.bidirectional to false")
+            raise InputError("a seq2seq reads one way: set architecture.bidirectional to false")
 
     def oracle_share(self, round_: int) -> float:
         """How often the oracle acts in a round of DAgger, counted from 0."""

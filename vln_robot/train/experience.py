@@ -36,7 +36,7 @@ def step_type(config: Architecture) -> np.dtype:
 
 
 class Drive(NamedTuple):
-    route: Route
+    route: Route | list[str]  # or the wordings that came with it
     steps: np.ndarray  # of `step_type`
 
 
@@ -52,7 +52,7 @@ def write_shard(path: Path, drives: Sequence[Drive]) -> None:
 
 def read_shard(path: Path) -> list[Drive]:
     steps = np.asarray(np.load(path.with_suffix(".npy"), mmap_mode="r"))
-    index = msgspec.json.decode(path.read_bytes(), type=list[tuple[Route, int]])
+    index = msgspec.json.decode(path.read_bytes(), type=list[tuple[Route | list[str], int]])
     ends = np.cumsum([length for _, length in index])
     return [
         Drive(route, steps[end - length : end])

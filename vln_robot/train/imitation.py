@@ -17,6 +17,7 @@ from vln_robot.language.vocabulary import PAD
 from vln_robot.networks.model import Model
 from vln_robot.networks.policies import Output
 from vln_robot.runtime.architecture import WORDING_SLOTS
+from vln_robot.sim.route import Route
 from vln_robot.sim.wording.speaker import WHOLE_ROUTE
 from vln_robot.train.config import TrainConfig
 from vln_robot.train.experience import OFF_ROUTE, Drive
@@ -77,7 +78,7 @@ class Batches:
         action[:], leg[:] = _NO_STEP, OFF_ROUTE
         said = []
         for row, (route, steps) in enumerate(drives):
-            mirror, span = rng.random() < 0.5, np.s_[row, : len(steps)]
+            mirror, span = rng.random() < 0.5 and isinstance(route, Route), np.s_[row, : len(steps)]
             sign = -1 if mirror else 1
             rgb[span] = steps["rgb"].reshape(-1, *rgb.shape[2:])[:, :, ::sign]
             depth[span] = steps["depth"][:, int(mirror)]
@@ -85,7 +86,11 @@ class Batches:
             action[span] = _MIRRORED[steps["action"]] if mirror else steps["action"]
             progress[span], leg[span] = steps["progress"], steps["leg"]
             aim[span], waypoint[span] = sign * steps["aim"], sign * steps["waypoint"]
-            told = self.narrator.narrate(route.mirrored() if mirror else route, wordings, rng)
+            told = (
+                self.narrator.narrate(route.mirrored() if mirror else route, wordings, rng)
+                if isinstance(route, Route)
+                else self.narrator.quote(route, wordings, rng)
+            )
             said += (told * WORDING_SLOTS)[:WORDING_SLOTS] if network.has_slots else told
         tokens = pad([[token for token, _ in wording] for wording in said])
         token_legs = pad([[about for _, about in wording] for wording in said], WHOLE_ROUTE)
@@ -127,7 +132,7 @@ class Learner(nn.Module):
         inflection = batch.action != batch.action.roll(1, 1)
         weight = real * torch.where(inflection, self.weights.inflection, 1.0)
         errors = F.cross_entropy(output.logits.float().mT, batch.action, reduction="none")
-        angles = torch.stack([batch.aim, batch.waypoint], -1)
+        angles = torch.stack([batch.aim, batch.waypoint], -1).nan_to_num()
         bearings = self.bearings(output.hidden).float() - torch.cat(
             [angles.sin(), angles.cos()], -1
         )
@@ -135,7 +140,8 @@ class Learner(nn.Module):
             "action": _mean(errors, weight),
             "progress": self.weights.progress
             * _mean((output.progress - batch.progress) ** 2, real),
-            "bearing": self.weights.bearing * _mean(bearings.square().sum(-1), real),
+            "bearing": self.weights.bearing
+            * _mean(bearings.square().sum(-1), real & ~batch.aim.isnan()),
         }
         if output.cell_attention:
             losses["words"] = self.weights.attention * self._word_loss(output, batch)

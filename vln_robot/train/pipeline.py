@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import shutil
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -39,16 +41,43 @@ SHARD_EPISODES = 100
 SETTINGS, LATEST = "settings.yaml", "latest"
 
 
-def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
-    """Returns the bundle's folder. `reuse` is a run to take encoders and oracle drives from."""
-    bundle = run.folder / "bundle"
-    _open_folder(run, config, reuse)
+def train(
+    run: Run,
+    config: TrainConfig,
+    reuse: Path | None = None,
+    start: Bundle | None = None,
+    course: Course | None = None,
+    validation: Course | None = None,
+) -> Path:
+    """Returns the bundle's folder. `reuse` is a run to take encoders and oracle drives from.
+
+    With `start`, that bundle's navigator trains on, behind its encoders and with its vocabulary.
+    """
+    bundle, course = run.folder / "bundle", course or Course()
+    if course.data and not start:
+        raise InputError("only generated houses can teach encoders and words: give --start MODEL")
+    if start and reuse:
+        raise InputError("--reuse is for new models: leave it out, or leave out --start")
+    validation = validation or (None if course.data else Course("val_unseen"))
+    for each in filter(None, (course, validation)):
+        each.check()
+    if start:
+        config = msgspec.structs.replace(config, architecture=start.manifest.architecture)
+    else:
+        config.check_new_network()
+    inputs = {"start": start.checksum, "course": course} if start else None
+    _open_folder(run, config, reuse, inputs)
     if bundle.exists():
         return bundle
-    words = config.words
-    wordnet = WordNet(Path(words.wordnet)) if words.widen and words.wordnet else None
-    vocabulary = core_vocabulary()
-    model = _initial_model(run, config, vocabulary)
+    words, widen = config.words, config.words.widen and not start
+    wordnet = WordNet(Path(words.wordnet)) if widen and words.wordnet else None
+    vocabulary = start.vocabulary if start else core_vocabulary()
+    model = (
+        Model.from_bundle(start).to(run.device)
+        if start
+        else _initial_model(run, config, vocabulary)
+    )
+    export = partial(_export, run, config, model, start, course)
     learner, narrator = Learner(model, config), Narrator(vocabulary, words)
     imitation, dagger = config.imitation, config.dagger
     stage = Stage(
@@ -73,25 +102,32 @@ def train(run: Run, config: TrainConfig, reuse: Path | None = None) -> Path:
     until = 0
     for name, driver, episodes, steps in rounds:
         indices = range(len(drives), len(drives) + episodes)
-        drives += _collect(Collector(run, model, vocabulary), name, indices, driver)
+        drives += _collect(Collector(run, model, vocabulary, course), name, indices, driver)
         until += steps
         if stage.step < until:
             batches = Batches(run, config, narrator, drives)
             stage.advance(partial(learner.losses, batches), until)
-            _validate(run, config, model, vocabulary, until)
+            if config.validation_episodes and validation:
+                _validate(run, config, partial(export, vocabulary), validation, until)
     if run.ranks.leads:
-        if config.words.widen:
+        if widen:
             word_model = WordModel(run, config.words.model)
             vocabulary = widen_vocabulary(model.text, vocabulary, word_model, wordnet)
-        unchecked = Bundle.open(_export(run, config, model, vocabulary))
-        add_int8(unchecked, bundle, Course("val_unseen"))
+        unchecked = Bundle.open(export(vocabulary))
+        add_int8(unchecked, bundle, dataclasses.replace(course, split="val_unseen"))
     run.ranks.wait()
     return bundle
 
 
-def _open_folder(run: Run, config: TrainConfig, reuse: Path | None) -> None:
-    path = run.folder / SETTINGS
+def _open_folder(run: Run, config: TrainConfig, reuse: Path | None, inputs: object) -> None:
+    path, noted = run.folder / SETTINGS, run.folder / "inputs.yaml"
     if path.exists():
+        if (noted.read_bytes() if noted.exists() else None) != (
+            inputs and msgspec.yaml.encode(inputs)
+        ):
+            raise InputError(
+                f"{run.folder} holds a run from another model or data: choose a new folder"
+            )
         if read_config(path, TrainConfig) != config:
             raise InputError(
                 f"{run.folder} holds a run with other settings: "
@@ -106,8 +142,10 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None) -> None:
         )
     run.ranks.wait()
     if run.ranks.leads:
-        with replacing(path) as scratch:
-            scratch.write_bytes(msgspec.yaml.encode(config))
+        for file, content in ((noted, inputs), (path, config)):
+            if content:
+                with replacing(file) as scratch:
+                    scratch.write_bytes(msgspec.yaml.encode(content))
         if reuse:
             (run.folder / "experience").mkdir()
             for source in [*reuse.glob("perception.pt"), *reuse.glob("experience/oracle-*")]:
@@ -166,23 +204,32 @@ def _collect(
 
 
 def _validate(
-    run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary, step: int
+    run: Run, config: TrainConfig, export: Callable[[], Path], course: Course, step: int
 ) -> None:
-    if not config.validation_episodes:
-        return
     if run.ranks.leads:
-        _export(run, config, model, vocabulary)
+        export()
     run.ranks.wait()
+    count = min(config.validation_episodes, len(course.listed) or config.validation_episodes)
     examiner = Examiner(
-        Evaluation(str(run.folder / LATEST), "val_unseen", config.validation_episodes)
+        Evaluation(str(run.folder / LATEST), episodes=count, **dataclasses.asdict(course))
     )
     summary = summarise(evaluate(examiner, ranks=run.ranks))
+    examiner.world.close()
     run.log("val_unseen", step, {key: summary[key] for key in KEYS})
     if run.ranks.leads:
-        tqdm.write(f"step {step}: val_unseen SR {summary['sr']:.0%}, SPL {summary['spl']:.0%}")
+        tqdm.write(
+            f"step {step}: val_unseen SR {summary['sr']:.0%}, SPL {summary['spl']:.0%}", sys.stderr
+        )
 
 
-def _export(run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary) -> Path:
+def _export(
+    run: Run,
+    config: TrainConfig,
+    model: Model,
+    start: Bundle | None,
+    course: Course,
+    vocabulary: Vocabulary,
+) -> Path:
     folder = run.folder / LATEST
     shutil.rmtree(folder, ignore_errors=True)
     settings = msgspec.to_builtins(config)
@@ -190,8 +237,8 @@ def _export(run: Run, config: TrainConfig, model: Model, vocabulary: Vocabulary)
     manifest = Manifest(
         architecture=config.architecture,
         feels_bumps=True,
-        generator_version=GENERATOR_VERSION,
+        generator_version=None if course.data else GENERATOR_VERSION,
         training=settings | {"ranks": run.ranks.count},
     )
-    export_bundle(folder, model, vocabulary, manifest, half=True)
+    export_bundle(folder, model, vocabulary, manifest, half=not start)
     return folder

@@ -15,7 +15,6 @@ from vln_robot.errors import InputError
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import ENCODERS, Bundle
 from vln_robot.sim.course import Course
-from vln_robot.sim.generate import ROUTES_PER_HOUSE
 from vln_robot.train.optimise import Run
 
 RIGS_A_WALK = 3
@@ -40,7 +39,7 @@ class Pool:
         config = bundle.manifest.architecture
         rgb_side, depth_side = config.rgb.image_size, config.depth.image_size
         each = min(RIGS_A_WALK, len(rigs))
-        indices = run.ranks.share(range(max(walks, run.ranks.count)))
+        indices = run.ranks.share(list(enumerate(course.spread(max(walks, run.ranks.count)))))
         size = len(indices) * each * FRAMES_A_WALK
         if size * (3 * rgb_side**2 + 2 * depth_side**2) > MOST_BYTES:
             raise InputError(f"{walks} walks need over {MOST_BYTES >> 30} GB a rank: ask for fewer")
@@ -52,9 +51,9 @@ class Pool:
         targets: dict[str, list[Tensor]] = {name: [] for name in ENCODERS}
         seen_by: list[int] = []
         poses: list[int] = []
-        for n, index in enumerate(tqdm(indices, "walking", disable=not run.ranks.leads)):
-            chosen = [(index * each + k) % len(rigs) for k in range(each)]
-            episode = course.episode(index * ROUTES_PER_HOUSE)
+        for n, (turn, index) in enumerate(tqdm(indices, "walking", disable=not run.ranks.leads)):
+            chosen = [(turn * each + k) % len(rigs) for k in range(each)]
+            episode = course.episode(index)
             seen = walk(world, episode, bundle, [rigs[k] for k in chosen], reproject=reproject)
             rows = np.linspace(0, len(seen.actions) - 1, FRAMES_A_WALK).round().astype(int)
             with torch.no_grad(), run.autocast():
@@ -66,6 +65,7 @@ class Pool:
                     store[len(poses) : len(poses) + FRAMES_A_WALK] = images
                 seen_by += [rig] * FRAMES_A_WALK
                 poses += range(n * FRAMES_A_WALK, (n + 1) * FRAMES_A_WALK)
+        world.close()
         self._targets = {name: torch.cat(parts) for name, parts in targets.items()}
         self._poses = np.array(poses)
         self.cameras = [

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 from random import Random
 
-from vln_robot.language.vocabulary import UNKNOWN, Vocabulary, tidy, tokenize
+from vln_robot.language.vocabulary import MAX_TOKENS, UNKNOWN, Vocabulary, tidy, tokenize
 from vln_robot.sim.route import Route
 from vln_robot.sim.wording.names import NAMES
 from vln_robot.sim.wording.phrases import ORDINALS
-from vln_robot.sim.wording.speaker import STYLES, Speaker, training_words
+from vln_robot.sim.wording.speaker import STYLES, WHOLE_ROUTE, Speaker, training_words
 from vln_robot.train import casual
 from vln_robot.train.config import WordsConfig
 
@@ -58,6 +58,14 @@ class Narrator:
         speakers = [voice(style, rng, False) for voice, style in zip(voices, STYLES, strict=True)]
         return [
             self._roughen(each.speak(route).pieces, rng) for each in rng.sample(speakers, count)
+        ]
+
+    def quote(self, wordings: list[str], count: int, rng: Random) -> list[list[tuple[int, int]]]:
+        """As `narrate`, from wordings that are left as they are."""
+        chosen = (rng.sample(wordings, len(wordings)) * count)[:count]
+        return [
+            [(token, WHOLE_ROUTE) for token in self._encode(text)[:MAX_TOKENS] or [UNKNOWN]]
+            for text in chosen
         ]
 
     def _roughen(self, pieces: tuple[tuple[int, str], ...], rng: Random) -> list[tuple[int, int]]:

@@ -1,0 +1,154 @@
+import gzip
+import json
+
+import habitat
+import habitat_sim
+import numpy as np
+import pytest
+from habitat.config import read_write
+from habitat.config.default import get_agent_config
+from habitat.config.default_structured_configs import CompassSensorConfig, GPSSensorConfig
+
+from vln_robot import Action, Navigator
+from vln_robot.evaluate.rollout import judge, navigate
+from vln_robot.habitat_agent import ACTION_NAMES, HabitatAgent
+from vln_robot.ros.rehearsal import Rehearsal
+from vln_robot.runtime.bundle import Bundle
+from vln_robot.sim.axes import to_habitat
+from vln_robot.sim.course import Course
+from vln_robot.sim.episode import read_episodes
+from vln_robot.sim.ground import VLNCE_BODY
+
+LETTERS = dict(zip(ACTION_NAMES, (action.name[0] for action in Action), strict=True))
+
+
+@pytest.fixture(autouse=True)
+def no_simulator_is_left_open():
+    habitat_sim.Simulator.open_ones = 0
+
+
+@pytest.fixture
+def on_habitat(cli, data):
+    def run(verb, *arguments):
+        status, result, error = cli(verb, "--world=habitat", "--data", data, *arguments)
+        assert status == 0, (result, error)
+        return result
+
+    return run
+
+
+def through_env(data, navigator):
+    """Each episode's actions and habitat-lab's own measures, by its id."""
+    config = habitat.get_config("benchmark/nav/vln_r2r.yaml")
+    with read_write(config):
+        config.habitat.dataset.update(data_path=str(data), scenes_dir=str(data.parent))
+        config.habitat.task.measurements.success.success_distance = 3.0
+        config.habitat.task.lab_sensors.update(gps=GPSSensorConfig(), compass=CompassSensorConfig())
+        sensors = get_agent_config(config.habitat.simulator).sim_sensors
+        for sensor in sensors.values():
+            sensor.width = sensor.height = 96
+    agent, runs = HabitatAgent(navigator, sensors.depth_sensor), {}
+    with habitat.Env(config) as env:
+        for _ in env.episodes:
+            observations, actions = env.reset(), ""
+            agent.reset()
+            while not env.episode_over:
+                action = agent.act(observations)
+                actions += LETTERS[action["action"]]
+                observations = env.step(action)
+            runs[str(env.current_episode.episode_id)] = actions, env.get_metrics()
+    return runs
+
+
+def test_env_and_both_worlds_give_the_same_actions_and_measures(data):
+    navigator = Navigator.load(precision="fp32", threads=1)
+    theirs = through_env(data, navigator)
+    assert len(theirs) == 30
+    assert 10 < sum(measures["success"] for _, measures in theirs.values()) < 30
+    for name in ("embedded", "habitat"):
+        course = Course(data=str(data), world=name, each_wording=True)
+        world = course.open(body=VLNCE_BODY)
+        for episode in course.listed:
+            world.reset(episode)
+            ours = judge(world, episode, [], navigate(world, navigator, episode.wordings))
+            actions, measures = theirs[episode.id]
+            assert ours.actions.upper() == actions
+            expected = [measures[key] for key in ("success", "spl", "distance_to_goal")]
+            assert [ours.metrics.sr, ours.metrics.spl, ours.metrics.ne] == pytest.approx(
+                expected, abs=2e-3
+            )
+
+
+def test_the_world_keeps_its_contract(on_habitat):
+    assert len(on_habitat("check-world", "--episodes=1")["checks"]) == 9
+
+
+def test_evaluate_on_another_camera_with_shots_and_a_report(on_habitat, data, tmp_path):
+    options = ["--camera=height=0.4,hfov=72.5", "--adaptation=maml", "--shots", data]
+    summary = on_habitat("evaluate", "--episodes=2", "--output", tmp_path / "out", *options)
+    assert summary["or"] > 0
+    assert "data:image/png" in (tmp_path / "out/report.html").read_text()
+
+
+def test_predictions_end_where_the_goals_are(on_habitat, data, tmp_path):
+    on_habitat("predict", "--pooled", "--output", tmp_path / "paths.json")
+    paths = json.loads((tmp_path / "paths.json").read_text())
+    dataset = habitat.make_dataset("R2RVLN-v1")
+    dataset.from_json(gzip.decompress(data.read_bytes()).decode())
+    near = 0
+    for episode in dataset.episodes:
+        path = paths[str(episode.episode_id)]
+        assert path[0]["position"] == pytest.approx(episode.start_position)
+        assert not any(state["stop"] for state in path[:-1])
+        near += np.linalg.norm(np.subtract(path[-1]["position"], episode.goals[0].position)) < 3
+    assert near > 15
+
+
+def test_train_and_meta_train(on_habitat, data, tmp_path):
+    changes = ["imitation={episodes: 3, steps: 4, slips: 0.03}", "batch=2", "validation_episodes=1"]
+    changes.append("dagger={rounds: 1, bumps: 0, episodes: 2, steps: 2}")
+    options = ["--start=default", "--validation", data, *(f"--set={one}" for one in changes)]
+    trained = on_habitat("train", "--output", tmp_path / "train", *options)["bundle"]
+    before, after = Bundle.open().weights(), Bundle.open(trained).weights()
+    changed = {name.partition(".")[0] for name in before if (before[name] != after[name]).any()}
+    assert changed == {"text", "policy"}
+    changes = ["drawn.count=3", "walks=2", "affine.rgb.steps=1", "affine.depth.steps=10"]
+    options = ["--model", trained, "--method=affine", *(f"--set={one}" for one in changes)]
+    adapted = on_habitat("meta-train", "--output", tmp_path / "meta", *options)["bundle"]
+    assert Bundle.open(adapted).overlay("affine").weights()
+
+
+def test_simulated_calibration(on_habitat, tmp_path):
+    options = ["--source=sim", "--camera=height=0.4", "--adaptation=finetune"]
+    result = on_habitat("calibrate", *options, "--profile", tmp_path)
+    assert result["mount"]["height"] == pytest.approx(0.4, abs=0.02)
+    assert result["errors"]["depth"][2]
+
+
+def test_the_nodes_drive_in_it(data):
+    route = Course(data=str(data)).episode(1)
+    arguments = {
+        "world": "habitat",
+        "data": str(data),
+        "episode": "1",
+        "speed": "100",
+        "image_size": "96",
+    }
+    with Rehearsal(arguments) as rehearsal:
+        take = rehearsal.run(route.wordings)
+    assert (take.status.state, take.end.contacts) == ("arrived", 0)
+    assert np.linalg.norm(np.subtract(take.end.pose[:2], route.goal)) < 3
+
+
+def test_its_loader_and_ours_read_the_real_episodes_alike(shared):
+    path, dataset = (
+        shared / "data/vlnce/val_unseen/val_unseen.json.gz",
+        habitat.make_dataset("R2RVLN-v1"),
+    )
+    dataset.from_json(gzip.decompress(path.read_bytes()).decode())
+    ours = {one.id: one for route in read_episodes(path) for one in route.apart()}
+    assert len(ours) == len(dataset.episodes) == 1839
+    for theirs in dataset.episodes:
+        episode = ours[str(theirs.episode_id)]
+        assert episode.wordings == (theirs.instruction.instruction_text,)
+        assert to_habitat(episode.positions[1]) == pytest.approx(theirs.goals[0].position)

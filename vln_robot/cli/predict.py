@@ -1,0 +1,44 @@
+"""Drive every episode of a file, and write the paths in the format of VLN-CE's leaderboard."""
+
+import argparse
+from pathlib import Path
+
+from vln_robot.cli.options import add_navigator, add_world, conclude, course_of, load_navigator
+from vln_robot.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_world(parser)
+    parser.add_argument("--output", required=True, type=Path, metavar="FILE.json")
+    parser.add_argument(
+        "--pooled", action="store_true", help="give each episode all the wordings of its route"
+    )
+    add_navigator(parser, threads=2)
+
+
+def run(args: argparse.Namespace) -> None:
+    if not args.data:
+        raise InputError("give the episodes as --data")
+    if args.output.exists():
+        raise InputError(f"{args.output} already exists: choose a new file, or remove that one")
+
+    from tqdm import tqdm
+
+    from vln_robot.evaluate.rollout import navigate
+    from vln_robot.presets import SIMULATED_SIDE, simulated_camera
+    from vln_robot.sim.episode import write_predictions
+
+    course = course_of(args, "test", 0)
+    course.check(goals=False)
+    navigator = load_navigator(args, simulated_camera(args.camera, SIMULATED_SIDE))
+    world, walks = course.open(), []
+    routes = sorted(course.listed, key=lambda route: route.scene)
+    for route in tqdm(routes, "routes", leave=False, disable=None):
+        for episode in [route] if args.pooled else route.apart():
+            world.reset(episode)
+            trip = navigate(world, navigator, episode.wordings)
+            states = list(zip(trip.positions, (pose.yaw for pose in trip.poses), strict=True))
+            walks += [(one.id, states, trip.stopped) for one in episode.apart()]
+    write_predictions(args.output, walks)
+    result = {"episodes": len(walks), "output": str(args.output)}
+    conclude(args, result, f"Wrote {len(walks)} episodes to {args.output}")

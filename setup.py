@@ -72,11 +72,11 @@ setup(
         ],
         # What builds interfaces/ on a computer without ROS.
         "interfaces": ["cmake", *(f"ros-jazzy-{name}" for name in GENERATORS)],
+        "benchmarks": ["matplotlib", "psutil"],
         "habitat": ["habitat-lab>=0.3.320260507"],
         "dev": [
             "hypothesis",
             "import-linter",
-            "matplotlib",
             "mypy",
             "pytest",
             "ruff",

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+LONGEST_SIMULATED_STEP_S = 5.0
+
 
 class Moment(NamedTuple):
     stamp: float  # the ROS clock, which messages are stamped with
@@ -22,10 +24,10 @@ class Moment(NamedTuple):
         return Moment(self.stamp - seconds, steady, self.simulated)
 
     def jumped(self, earlier: Moment, by_s: float) -> bool:
-        """Whether the ROS clock was set. A simulator's may run at any speed, but not backwards."""
+        """Whether the ROS clock was set. A simulator's may run at any speed, but in small steps."""
         elapsed = self.stamp - earlier.stamp
         if self.simulated:
-            return elapsed < -by_s
+            return not -by_s < elapsed < LONGEST_SIMULATED_STEP_S
         return abs(elapsed - (self.steady - earlier.steady)) > by_s
 
 

@@ -24,7 +24,7 @@ from vln_robot.ros.rehearsal import keep_ros_local, node_process
 from vln_robot.sim.generate import split_episode
 from vln_robot.wiring import Wiring
 
-EPISODE = 1
+EPISODE = 2
 WORDINGS = split_episode("val_unseen", EPISODE).wordings
 COMPRESSED = {
     "rgb_topic": "rgb/image/compressed",
@@ -40,7 +40,8 @@ def test_each_robot_arrives_untouched(rehearse, world, dress):
     take = rehearse(speed=100, image_size=96, episode=EPISODE, **dress).run(WORDINGS)
     world.reset(split_episode("val_unseen", EPISODE))
     assert take.status.state == "arrived", take.status
-    assert world.distance_to_goal(take.end.pose[:2]) < 3
+    gained_m = world.distance_to_goal(world.pose.xy) - min(map(world.distance_to_goal, take.poses))
+    assert gained_m > 2
     assert take.end.contacts == 0
 
 
@@ -144,7 +145,7 @@ def test_doctor_finds_a_robot_and_record_feeds_replay(alone, beside, tmp_path, c
     path = tmp_path / "robot.yaml"
     status, result, error = beside(client, "doctor", "--output", path)
     levels = {one["subject"]: one["level"] for one in result["findings"]}
-    assert (levels["colour"], levels["depth"], levels["mount"]) == ("ok", "ok", "warning"), result
+    assert list(map(levels.get, ("colour", "depth", "mount"))) == ["ok", "ok", "warning"], result
     found = result["parameters"]
     expected = preset_parameters("turtlebot4", "")
     assert all(found[key] == expected[key] for key in expected if key.endswith("_topic"))

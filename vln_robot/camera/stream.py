@@ -16,7 +16,7 @@ INFO, SCAN, ODOMETRY = (
 )
 # Parts of names that speak for a topic, and against it.
 _LIKED = ("color", "rgb", "front", "depth")
-_DISLIKED = "infra /ir/ mono left right preview confidence compressed theora aligned vln/".split()
+_DISLIKED = "infra /ir/ mono left right preview confidence compressed theora aligned debug".split()
 
 
 def image_type(topic: str) -> str:

@@ -99,6 +99,8 @@ class DriveNode(VlnNode):
             if self.count_publishers(self.resolve_topic_name(topic)):
                 self._guarded = True
                 pilot.expect_sensor(sensor)
+        if self.count_publishers(self.resolve_topic_name("vln/decision")):
+            pilot.expect_sensor(DEPTH)  # the navigator has one, even if we haven't found it yet
         if pilot.busy or self.now().steady - self._needed_at < LINGER_S:
             self._depth.connect()
         else:

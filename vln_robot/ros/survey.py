@@ -22,7 +22,8 @@ TYPES = {
     ODOMETRY: Odometry,
     SCAN: LaserScan,
 }
-DISCOVERY_S, PEEK_S = 1.5, 2.0
+DISCOVERY_S = 4.0  # a node whose first answer is lost announces itself again within 3 s
+PEEK_S = 2.0
 _COMMANDS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
 
 
@@ -46,7 +47,7 @@ def discover(
     for kind in (IMAGE, COMPRESSED):
         if {"rgb_topic", "depth_topic"} <= find_topics(types, encodings, chosen).keys():
             break
-        images = [topic for topic, own in types.items() if own == kind]
+        images = [topic for topic, own in types.items() if own == kind and "/vln/" not in topic]
         heard = listen(client, dict.fromkeys(images, kind), PEEK_S, once=True)
         for topic, (_, _, _, last) in heard.items():
             encodings[topic] = getattr(last, "encoding", None) or getattr(last, "format", "")

@@ -26,7 +26,7 @@ from vln_robot.settings import parse_spec
 from vln_robot.sim.course import Course
 from vln_robot.sim.noise import SensorNoise
 
-ODD_COLOUR = {"red": 0.55, "blue": 1.5, "gamma": 1.6, "blur_px": 2.5}
+ODD_COLOUR = {"red": 0.35, "blue": 1.9, "gamma": 2.0, "blur_px": 5}
 SECOND = Camera(height=1.2, hfov=80).sized(128, 128)
 
 
@@ -44,6 +44,7 @@ for name in ("turtlebot4", "realsense"):
 CASES["realsense, plain bundle, finetune"] = Case("realsense", "robot", False, "finetune")
 CASES["turtlebot4, plain bundle, simulator"] = Case("turtlebot4", "sim", False)
 CASES["realsense, odd colour, second camera"] = Case("realsense", "second", odd_colour=True)
+CASES["the same, plain bundle"] = Case("realsense", "second", False, odd_colour=True)
 
 
 def look_around(rig: Rig, house: int, *, second: bool) -> Samples:

@@ -55,7 +55,7 @@ class GuardedWorld(EmbeddedWorld):
     def __init__(self, robot: str, *, laser: bool = True) -> None:
         self.footprint, spec, laser_m = ROBOTS[robot]
         super().__init__(Body.of(self.footprint), NOISE)
-        self.camera, self._laser_m = small(spec), laser_m if laser else None
+        self.camera, self.laser_m = small(spec), laser_m if laser else None
         self.counts: Counter[str] = Counter()
         self.on_tick: Callable[[], None] = lambda: None
 
@@ -115,13 +115,13 @@ class GuardedWorld(EmbeddedWorld):
         if self._readings:
             base, depth, ranges = self._readings
             guard.see_depth(depth, self.camera.depth, base @ self.camera.depth_to_base, now.steady)
-            if self._laser_m:
+            if self.laser_m:
                 guard.see_scan(ranges, ANGLES, base)
             self._readings = None
         if self._ticks % SENSOR_TICKS == 0:
             pose = self.pose.matrix() @ self.camera.depth_to_base
             depth = self.noise.depth(self._render(self.camera.depth, pose).depth, self._rng)
-            ranges = self._laser_m and self.scan(len(ANGLES), self._laser_m)
+            ranges = self.laser_m and self.scan(len(ANGLES), self.laser_m)
             self._readings = self.odometry.matrix(), depth, ranges
         self._pilot.hear_odometry(now.stamp, self.odometry.matrix(), now)
 
@@ -176,17 +176,31 @@ class Hazards:
 
 
 def has_room(world: EmbeddedWorld) -> bool:
-    """The manual asks for a start at which the robot can turn on the spot."""
+    """Whether the robot can turn on the spot."""
     return all(world.fits(world.pose.turned(angle)) for angle in ANGLES[::5])
 
 
-def reckless(world: GuardedWorld, split: str, episodes: int) -> None:
+def hides_nothing(world: GuardedWorld) -> bool:
+    """The manual's rule for a start: in the camera's blind zone, only what the laser can see."""
+    camera = world.camera
+    blind_m = camera.x + camera.height * camera.depth.fy / camera.depth.cy
+    reach, yaws = np.arange(0.1, blind_m, 0.01), world.pose.yaw + ANGLES
+    rays = world.pose.xy + reach[:, None, None] * np.column_stack([np.cos(yaws), np.sin(yaws)])
+    solid = world.scene.ground.clearance(rays) == 0
+    ranges = world.scan(len(ANGLES), world.laser_m) if world.laser_m else np.full(len(ANGLES), 9)
+    returns = (ranges.clip(0, 9) * np.exp(1j * ANGLES))[:, None]
+    first = (reach[solid.argmax(0)] * np.exp(1j * ANGLES))[solid.any(0)]
+    return bool((np.abs(returns - first).min(0) < 0.08).all())
+
+
+def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) -> None:
     """Half of the episodes act at random, and half only say forward."""
     index = 0
     while world.counts["episodes"] < episodes:
         episode, index = split_episode(split, index), index + 1
         world.reset(episode)
-        if not has_room(world):
+        if not (has_room(world) and (any_start or hides_nothing(world))):
+            world.counts["starts left out"] += 1
             continue
         rng, blocked = Random(episode.id), 0
         hazards, odds = Hazards(world, rng), (0, 6, 3, 1) if index % 2 else (0, 1, 0, 0)
@@ -243,7 +257,11 @@ if __name__ == "__main__":
     parser.add_argument("--episodes", type=int, default=500)
     parser.add_argument("--split", default="test")
     parser.add_argument("--no-laser", action="store_true")
+    parser.add_argument("--any-start", action="store_true", help="against the manual's rule")
     args = parser.parse_args()
     guarded = GuardedWorld(args.robot, laser=not args.no_laser)
-    (reckless if args.trial == "reckless" else cost)(guarded, args.split, args.episodes)
+    if args.trial == "reckless":
+        reckless(guarded, args.split, args.episodes, args.any_start)
+    else:
+        cost(guarded, args.split, args.episodes)
     print(dict(sorted(guarded.counts.items())))

@@ -74,7 +74,7 @@ def test_a_person_who_left_blocks_no_more(hallway):
     drive_until_refused(guard, hallway)  # by now their feet are below the view
     assert "in the way" in refusal(guard, hallway, spoil=np.zeros_like)
     hallway.set_obstacle("person", None)
-    assert not refusal(guard, hallway)
+    assert [bool(refusal(guard, hallway)) for _ in range(3)] == [True, True, False]
 
 
 @pytest.mark.parametrize("value", [-np.inf, 0, np.nan])

@@ -106,7 +106,7 @@ class Samples:
                 tests = {
                     "dark": grey.mean() < DARK,
                     "repeated": same_place.any() or (k and np.array_equal(grey, greys[k - 1])),
-                    "blurred": sharpness[k] < BLURRED * np.median(sharpness),
+                    "blurred": sharpness[k] < BLURRED * np.median(sharpness) - 0.1,
                 }
                 faults[k] = faults[k] or next((name for name, holds in tests.items() if holds), "")
         return faults

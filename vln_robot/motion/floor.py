@@ -53,7 +53,9 @@ class FloorMap:
         # Something too near to measure hides the floor, and says nothing about it.
         void = (readings == 0) & (clear_m > self._nearest_reading_m + CELL_M)
         seen = self._seen.ravel()
-        seen[cells] = np.maximum(seen[cells], Seen.VOID * void + Seen.FLOOR * floor)
+        floor |= seen[cells] == Seen.FLOOR
+        void |= (seen[cells] == Seen.VOID) & (readings == 0)
+        seen[cells] = np.where(floor, Seen.FLOOR, Seen.VOID * void)
         self.blind_m = min(self.blind_m, away.min())
         self.dark = (readings[away < away.min() + 0.5] == 0).mean() > 0.8
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from vln_robot.settings import Record
 
-FLOOR_M = 0.08  # what is within this of the floor's level is floor
+FLOOR_M = 0.08  # a reading this far under the floor's level is a drop-off
 Extent = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 

@@ -12,14 +12,19 @@ RANGE_M = 2.5
 VOXEL_M = (0.025, 0.025, 0.1)
 SEEN_THROUGH_M = 0.1
 COLUMN_M = 0.06
+STEP_UP_M, TILT_RAD = 0.03, 0.015  # what is lower, allowing for a mount this far off, is floor
+LOOKS = 3  # until a point is gone, since a thin thing shows in only some frames
 
 
 class Obstacles:
-    """A point stays until it is seen to be gone or left behind. Positions are x + 1j * y."""
+    """A point stays until it is seen to be gone or left behind. Positions are x + 1j * y.
+
+    A drop-off is a point at z = 0.
+    """
 
     def __init__(self, footprint: Footprint) -> None:
         self._footprint = footprint
-        self._remembered = np.empty((0, 4))  # x, y, z and when; a drop-off is at z = 0
+        self._remembered = np.empty((0, 5))  # x, y, z, when, and how often seen through since
         self._scanned = np.empty(0, complex)
 
     @property
@@ -28,7 +33,7 @@ class Obstacles:
 
     @property
     def drops(self) -> np.ndarray:
-        return _flat(self._remembered[self._remembered[:, 2] < FLOOR_M])
+        return _flat(self._remembered[self._remembered[:, 2] < STEP_UP_M / 2])
 
     def forget(self, before_s: float) -> None:
         self._remembered = self._remembered[self._remembered[:, 3] >= before_s]
@@ -56,8 +61,11 @@ class Obstacles:
         # The floor is missing where such a ray crosses its level. Far readings are less sure.
         drop = heights < -FLOOR_M - 0.02 * np.maximum(depth[rows, columns] - RANGE_M, 0)
         offsets[drop] *= eye[2] / -offsets[drop, 2:]
-        in_the_way = drop | ((heights > FLOOR_M) & (heights < self._footprint.robot_height_m))
-        new = np.column_stack([eye + offsets[in_the_way], np.full(in_the_way.sum(), time_s)])
+        lowest = STEP_UP_M + TILT_RAD * np.hypot(offsets[:, 0], offsets[:, 1])
+        in_the_way = drop | ((heights > lowest) & (heights < self._footprint.robot_height_m))
+        new = np.column_stack(
+            [eye + offsets[in_the_way], np.full((in_the_way.sum(), 2), (time_s, 0))]
+        )
         points = np.concatenate([new, self._still_there(depth, lens, rotation, eye)])
         points = points[np.abs(_flat(points) - complex(*eye[:2])) < RANGE_M]
         voxels = np.floor((points[:, :3] - (*eye[:2] // 1, 0)) / VOXEL_M) @ (1, 1e3, 1e6)
@@ -74,11 +82,13 @@ class Obstacles:
         local = (old[:, :3] - eye) @ rotation
         columns, rows, inside = lens.project(local)
         behind = cv2.erode(depth, np.ones((3, 3)))[rows, columns] - local[:, 2]
-        standing = old[:, 2] > FLOOR_M
-        gone = standing & inside & (behind > SEEN_THROUGH_M)
+        standing = old[:, 2] > STEP_UP_M / 2
+        through = standing & inside & (behind > SEEN_THROUGH_M)
+        old[:, 4] += through
+        gone = old[:, 4] >= LOOKS
         if gone.any():
             column = np.floor((old[:, :2] - eye[:2] // 1) / COLUMN_M) @ (1, 1e3)
-            emptied = np.isin(column, column[gone]) & ~np.isin(column, column[inside & ~gone])
+            emptied = np.isin(column, column[gone]) & ~np.isin(column, column[inside & ~through])
             gone |= standing & emptied
         return old[~gone]
 

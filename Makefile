@@ -7,12 +7,13 @@ BIN := .venv/bin
 demo: .venv/.demo
 	$(BIN)/vln-robot demo $(ARGS)
 
-test: .venv/.interfaces
+test: .venv/.interfaces .venv/.habitat
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest $(ARGS)
+	.venv/habitat/bin/python -m pytest test/habitat
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -33,4 +34,12 @@ $(BIN)/pip:
 	$(BIN)/cmake -S interfaces -B .venv/build --log-level=WARNING -DCMAKE_PREFIX_PATH=$(CURDIR)/.venv \
 	    -DCMAKE_INSTALL_PREFIX=$(CURDIR)/.venv -DPython3_EXECUTABLE=$(CURDIR)/$(BIN)/python
 	$(BIN)/cmake --build .venv/build --target install > .venv/build/log
+	touch $@
+
+# habitat-lab pins NumPy 1.26, so it has an environment of its own, which borrows torch and pytest.
+PACKAGES := -c "import site; print(site.getsitepackages()[0])"
+.venv/.habitat: .venv/.test
+	$(PYTHON) -m venv --clear .venv/habitat
+	.venv/habitat/bin/pip install --quiet --no-compile --editable ".[ros,habitat]"
+	$(BIN)/python $(PACKAGES) > "$$(.venv/habitat/bin/python $(PACKAGES))/borrowed.pth"
 	touch $@

@@ -144,6 +144,8 @@ class NavigatorNode(VlnNode):
         try:
             profiled = navigator.profile and navigator.profile.notes.stated
             rgb, depth, navigator.camera = senses.frame(profiled or navigator.bundle.camera)
+            if not mission.status.step:
+                self.get_logger().info(f"the camera is {navigator.camera.summary()}")
             thought = mission.decide(rgb, depth, senses.pose, stamps[0], self.now)
         except InputError as error:
             reason = Reason.BAD_PROFILE if isinstance(error, ProfileError) else Reason.BAD_IMAGE

@@ -28,7 +28,7 @@ from vln_robot.protocol import STEP_NAMES, Step, StepResult
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import split_episode
-from vln_robot.sim.ground import Body
+from vln_robot.sim.ground import CLIMB_M, Body
 from vln_robot.sim.houses.plan import Rect
 from vln_robot.sim.noise import SensorNoise
 
@@ -132,11 +132,13 @@ class Hazards:
     def __init__(self, world: GuardedWorld, rng: Random) -> None:
         self.world, self.rng = world, rng
         self.person: Pose | None = None
-        for _ in range(30):
+        rugs = [item for item in world.scene.house.items if item.kind == "rug"]
+        for _ in range(200):
             bearing = rng.uniform(-0.7, 0.7) if rng.random() < 0.7 else rng.uniform(-3.1, 3.1)
             centre = world.pose.turned(bearing).ahead(rng.uniform(1.5, 3)).xy
             well = Rect.around(centre, rng.uniform(0.8, 1.6), rng.uniform(0.8, 1.2))
-            if well.distance(world.pose.xy) > 1.2:  # the start is clear, as the manual asks
+            covered = any(well.gap(item.rect) <= 0 for item in rugs)  # nothing could see that
+            if well.distance(world.pose.xy) > 1.2 and not covered:
                 try:
                     world.add_drop_off(well)
                 except InputError:
@@ -193,6 +195,16 @@ def hides_nothing(world: GuardedWorld) -> bool:
     return bool((np.abs(returns - first).min(0) < 0.08).all())
 
 
+def true_gap_m(world: GuardedWorld) -> float:
+    """To the house itself; its grid holds the whole of any triangle that reaches the body."""
+    corners = world.scene.mesh.corners
+    near = corners[np.linalg.norm(corners[..., :2] - world.pose.xy, axis=-1).min(1) < 1.5]
+    points = (np.random.default_rng(0).dirichlet([0.3] * 3, 2000) @ near).reshape(-1, 3)
+    x, y, _ = points[(points[:, 2] > CLIMB_M) & (points[:, 2] < world.body.height_m)].T
+    local = (x + 1j * y - complex(*world.pose.xy)) * np.exp(-1j * world.pose.yaw)
+    return float(world.footprint.gap(local).min(initial=1.5))
+
+
 def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) -> None:
     """Half of the episodes act at random, and half only say forward."""
     index = 0
@@ -211,9 +223,8 @@ def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) ->
                 break
         world.counts.update(episodes=1, contacts=world.touched, falls=world.fell)
         if world.touched or world.fell:
-            print(
-                f"{episode.id}: {'fell' if world.fell else 'touched'} at {world.pose}", flush=True
-            )
+            what = "fell" if world.fell else f"touched; the true gap is {true_gap_m(world):.3f} m"
+            print(f"{episode.id}: {what}", flush=True)
 
 
 def cost(world: GuardedWorld, split: str, episodes: int) -> None:

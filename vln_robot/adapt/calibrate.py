@@ -19,7 +19,7 @@ from vln_robot.adapt.student import Pairs, Student
 from vln_robot.camera.mount import disagreement, measure_mount
 from vln_robot.draw.calibration import write_comparison
 from vln_robot.errors import VlnError
-from vln_robot.networks.model import Model, mixed_precision, torch_device
+from vln_robot.networks.model import Model, mixed_precision, prepare_device
 from vln_robot.protocol import Calibration
 from vln_robot.runtime.bundle import ENCODERS, Bundle
 from vln_robot.runtime.overlay import EncoderNotes, Overlay
@@ -44,8 +44,7 @@ def calibrate(
     threads: int,
 ) -> Calibration:
     """Writes the profile, unless there is nothing to gain; then any old one stays."""
-    torch.set_num_threads(threads)
-    device, faults = torch_device(device_name), samples.faults()
+    device, faults = prepare_device(device_name, threads), samples.faults()
     usable, rejected = np.array([not fault for fault in faults]), Counter(filter(None, faults))
     if usable.sum() < LEAST_SAMPLES:
         raise VlnError(

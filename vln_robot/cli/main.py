@@ -11,7 +11,7 @@ from vln_robot.errors import InputError, VlnError
 
 VERBS = (
     "demo doctor calibrate go record replay evaluate compare predict episodes check-world "
-    "train meta-train import-vlnce quantise"
+    "train meta-train import-vlnce quantise r2r"
 ).split()
 _EXTRAS = {
     "ros": ("rclpy", "diagnostic_msgs", "nav_msgs", "sensor_msgs", "geometry_msgs"),

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from PIL import Image
 
+from vln_robot.draw.attention import heat
 from vln_robot.draw.house_map import HouseMap
 from vln_robot.draw.track import draw_track
 from vln_robot.evaluate.results import EpisodeResult, Outcome, Results
@@ -64,10 +65,8 @@ def _example(examiner: Examiner, index: int, result: EpisodeResult) -> dict[str,
             weights = np.array(
                 [decision.attention[number] for decision in trip.decisions[:MOST_HEAT_STEPS]]
             )
-            heat = np.sqrt(weights / weights.max(1, keepdims=True))[..., None]
-            pixels = (245 + heat * (np.array([20, 60, 150]) - 245)).astype(np.uint8)
             heat_maps.append(
-                {"words": words, "steps": len(weights), "image": _embedded(Image.fromarray(pixels))}
+                {"words": words, "steps": len(weights), "image": _embedded(heat(weights))}
             )
     return {
         "result": result,

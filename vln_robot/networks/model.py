@@ -44,6 +44,11 @@ def torch_device(name: str, index: int = 0) -> torch.device:
     )
 
 
+def prepare_device(name: str, threads: int) -> torch.device:
+    torch.set_num_threads(threads)
+    return torch_device(name)
+
+
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 where the hardware has it; emulated, it is slower than fp32."""
     if device.type == "cuda":
@@ -59,8 +64,7 @@ class TorchSession:
     def __init__(self, bundle: Bundle, device: str, precision: str, threads: int) -> None:
         if precision == "int8":
             raise InputError("int8 runs only through ONNX Runtime: use the backend `onnx`")
-        torch.set_num_threads(threads)
-        self._bundle, self._device = bundle, torch_device(device)
+        self._bundle, self._device = bundle, prepare_device(device, threads)
         self._overlay: Overlay | None = None
         self.device, self.precision = self._device.type, "fp32"
 

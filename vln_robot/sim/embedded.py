@@ -131,7 +131,8 @@ class EmbeddedWorld(World):
     def add_drop_off(self, well: Rect) -> None:
         """Opens stairs down in the floor of a room. Their edge stops the body, as a wall does."""
         house = self.scene.house
-        if len({house.room_at(well[:2]), house.room_at(well[2:])} - {None}) != 1:
+        room = house.room_at(well[:2])
+        if room is None or room != house.room_at(well[2:]):
             raise InputError(f"a drop-off must lie inside one room, and {well} doesn't")
         self.scene = Scene(replace(house, drop_offs=(*house.drop_offs, well)), self.body)
 

@@ -10,8 +10,6 @@ import msgspec
 import numpy as np
 
 from vln_robot.adapt.agreement import checked_overlay, simulated_trials
-from vln_robot.errors import InputError
-from vln_robot.files import replacing, require_vacant
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import ENCODERS, Bundle
 from vln_robot.runtime.overlay import EncoderNotes, Overlay
@@ -27,7 +25,7 @@ def meta_train(
 ) -> Path:
     """Returns the new bundle's folder. What is already in the run's folder is not done again."""
     course.check()
-    _open_folder(run, {"model": bundle.checksum, "methods": methods, "course": course}, config)
+    run.claim({"model": bundle.checksum, "methods": methods, "course": course, "settings": config})
     folder = run.folder / "bundle"
     if folder.exists():
         return folder
@@ -58,19 +56,3 @@ def meta_train(
         bundle.copy(folder, overlays)
     run.ranks.wait()
     return folder
-
-
-def _open_folder(run: Run, inputs: dict[str, object], config: MetaConfig) -> None:
-    path, settings = run.folder / "run.yaml", msgspec.yaml.encode(inputs | {"settings": config})
-    if not path.exists():
-        require_vacant(run.folder)
-    elif path.read_bytes() != settings:
-        raise InputError(
-            f"{run.folder} holds a run with another model, method or settings (see {path}): "
-            "choose a new folder"
-        )
-    run.ranks.wait()
-    if run.ranks.leads:
-        with replacing(path) as scratch:
-            scratch.write_bytes(settings)
-    run.ranks.wait()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -18,7 +19,8 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from vln_robot.adapt.adam import BETAS, Moments, adam_step
-from vln_robot.files import replacing
+from vln_robot.errors import InputError
+from vln_robot.files import replacing, require_vacant
 from vln_robot.networks.model import mixed_precision
 from vln_robot.ranks import Ranks
 
@@ -41,6 +43,22 @@ class Run:
     @cached_property
     def _curves(self) -> SummaryWriter:
         return SummaryWriter(self.folder / "curves")
+
+    def claim(self, inputs: object) -> None:
+        """Notes what a new run is made from, and refuses to resume one that was made otherwise."""
+        path, text = self.folder / "run.yaml", msgspec.yaml.encode(inputs)
+        if not path.exists():
+            require_vacant(self.folder)
+        elif path.read_bytes() != text:
+            raise InputError(
+                f"{self.folder} holds a run with another model, method or settings (see {path}): "
+                "choose a new folder"
+            )
+        self.ranks.wait()
+        if self.ranks.leads:
+            with replacing(path) as scratch:
+                scratch.write_bytes(text)
+        self.ranks.wait()
 
     def log(self, group: str, step: int, values: Mapping[str, float]) -> None:
         if self.ranks.leads:

@@ -25,6 +25,6 @@ for name in ${@:-${!changes[@]}}; do
     [[ $wordings == 1 || $name == cma || $name == no_leo ]] || continue
     result=$out/$name/test-$wordings
     [[ -d $result ]] || python -m vln_robot evaluate --model "$out/$name/bundle" --split test \
-      --episodes 500 --instructions $wordings --threads 1 --output "$result"
+      --episodes 500 --precision fp32 --instructions $wordings --threads 1 --output "$result"
   done
 done

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import math
+import multiprocessing
 import secrets
 import tempfile
 import time
 from contextlib import ExitStack
+from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
 import numpy as np
@@ -29,43 +32,49 @@ PERIOD_S = 1 / 30
 WORDS = "Turn around, then turn left and leave the room."
 
 
-class Robot:
-    """Its base obeys. Its camera repeats a few frames, since rendering them would take a core."""
+def film(namespace: str, domain: int, size: tuple[int, int], sent: Synchronized) -> None:
+    """A camera's driver. It repeats a few frames, since rendering them would take a core."""
+    course, frames = Course("val_unseen", 9), []
+    world, camera = course.open(), Camera(0.4, color=Intrinsics.from_hfov(*size, 70))
+    world.reset(course.episode(0))
+    for _ in range(12):
+        world.move(0, 0.02)
+        images = zip(world.observe(camera), ("rgb8", "16UC1"), strict=True)
+        frames.append([image_message(pixels, header(0, ""), kind) for pixels, kind in images])
+    with Client(namespace, domain) as client:
+        names = ("rgb/image", "depth/image")
+        outlets = [client.node.create_publisher(Image, name, 1) for name in names]
 
-    def __init__(self, client: Client, width: int, height: int) -> None:
-        course, node = Course("val_unseen", 9), client.node
-        world, camera = course.open(), Camera(0.4, color=Intrinsics.from_hfov(width, height, 70))
-        world.reset(course.episode(0))
-        self.frames = []
-        for _ in range(12):
-            world.move(0, 0.02)
-            rgb, depth = world.observe(camera)
-            self.frames.append(
-                [image_message(rgb, header(0, "")), image_message(depth, header(0, ""), "16UC1")]
-            )
-        self.outlets = [
-            node.create_publisher(Image, f"{name}/image", 1) for name in ("rgb", "depth")
-        ]
-        self.odometry = node.create_publisher(Odometry, "odom", 10)
-        self.pose, self.twist, self.count, self._at = Pose(0, 0, 0), Twist(), 0, time.time()
-        node.create_subscription(Twist, "cmd_vel", lambda twist: setattr(self, "twist", twist), 1)
-        node.every(PERIOD_S, self.tick)
+        def publish() -> None:
+            sent.value, now = sent.value + 1, time.time()
+            for outlet, image in zip(outlets, frames[sent.value % len(frames)], strict=True):
+                image.header.stamp = time_message(now)
+                outlet.publish(image)
+
+        client.node.every(PERIOD_S, publish)
+        client.wait(lambda: False, math.inf)
+
+
+class Base:
+    def __init__(self, client: Client) -> None:
+        self.odometry = client.node.create_publisher(Odometry, "odom", 10)
+        self.pose, self.twist, self._at = Pose(0, 0, 0), Twist(), time.time()
+        client.node.create_subscription(
+            Twist, "cmd_vel", lambda twist: setattr(self, "twist", twist), 1
+        )
+        client.node.every(PERIOD_S, self.tick)
 
     def tick(self) -> None:
-        now, self.count = time.time(), self.count + 1
-        elapsed_s, self._at = now - self._at, now
+        elapsed_s, self._at = time.time() - self._at, time.time()
         self.pose = self.pose.ahead(self.twist.linear.x * elapsed_s)
         self.pose = self.pose.turned(self.twist.angular.z * elapsed_s)
-        message = Odometry(header=header(now, "odom"))
+        message = Odometry(header=header(self._at, "odom"))
         set_pose(message.pose.pose, self.pose)
         self.odometry.publish(message)
-        for outlet, image in zip(self.outlets, self.frames[self.count % 12], strict=True):
-            image.header.stamp = time_message(now)
-            outlet.publish(image)
 
 
-def watch(client: Client, robot: Robot, processes: dict, seconds: float, title: str) -> None:
-    ages, endings, sent = [], [], robot.count
+def watch(client: Client, sent: Synchronized, processes: dict, seconds: float, title: str) -> None:
+    ages, endings, first = [], [], sent.value
     node, instruct = client.node, client.node.create_publisher(String, "vln/instruction", 1)
 
     def restart(status: Status) -> None:
@@ -83,7 +92,7 @@ def watch(client: Client, robot: Robot, processes: dict, seconds: float, title: 
     for process in processes.values():
         process.cpu_percent()
     client.wait(lambda: False, seconds)
-    line = f"{title:10}{(robot.count - sent) / seconds:5.1f} Hz"
+    line = f"{title:10}{(sent.value - first) / seconds:5.1f} Hz"
     for name, process in processes.items():
         line += f"; {name} {process.memory_info().rss >> 20} MB, {process.cpu_percent():.1f}%"
     if ages:
@@ -104,13 +113,17 @@ if __name__ == "__main__":
     with ExitStack() as stack:
         logs = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         client = stack.enter_context(Client(namespace, domain))
-        robot, processes, started = Robot(client, *args.size), {}, time.monotonic()
+        base, spawn = Base(client), multiprocessing.get_context("spawn")
+        sent = spawn.Value("i", 0)
+        spawn.Process(target=film, args=(namespace, domain, args.size, sent), daemon=True).start()
+        client.wait(lambda: sent.value, 90)
+        processes, started = {}, time.monotonic()
         given = {"namespace": namespace, "camera": "height=0.4,hfov=70", "threads": "1"}
         for node in plan(given, simulated=False):
             process = stack.enter_context(node_process(node, domain, logs / node.executable))
             processes[node.executable] = psutil.Process(process.pid)
         client.wait(client.connected, 90)
         print(f"ready after {time.monotonic() - started:.1f} s")
-        watch(client, robot, processes, 10, "idle")
+        watch(client, sent, processes, 10, "idle")
         for minute in range(args.minutes):
-            watch(client, robot, processes, 60, f"minute {minute + 1}")
+            watch(client, sent, processes, 60, f"minute {minute + 1}")

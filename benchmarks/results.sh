@@ -22,5 +22,6 @@ for name in ${@:-${!rows[@]}}; do
   read -ra options <<<"${rows[$name]}"
   echo "$name"
   [[ -d $out/$name ]] ||
-    python -m vln_robot evaluate "${options[@]}" --threads "${THREADS:-2}" --output "$out/$name"
+    python -m vln_robot evaluate "${options[@]}" --precision fp32 \
+      --threads "${THREADS:-2}" --output "$out/$name"
 done

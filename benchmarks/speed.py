@@ -2,16 +2,20 @@
 
 import argparse
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import torch
+import trimesh
 
 from vln_robot import Camera, Navigator
-from vln_robot.camera import Intrinsics, ReferenceView
+from vln_robot.camera import Intrinsics
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import Architecture
+from vln_robot.sim.course import Course
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.generate import split_episode
 
@@ -55,6 +59,16 @@ def record(camera: Camera, steps: int = 103) -> list[tuple[np.ndarray, np.ndarra
     return frames
 
 
+def write_large_scan(world: EmbeddedWorld, path: Path) -> int:
+    """The world's house, cut into over a million triangles."""
+    corners = world.scene.mesh.corners.reshape(-1, 3)
+    mesh = trimesh.Trimesh(corners, np.arange(len(corners)).reshape(-1, 3))
+    while len(mesh.faces) < 10**6:
+        mesh = mesh.subdivide()
+    mesh.export(path)
+    return len(mesh.faces)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="default")
@@ -64,31 +78,32 @@ def main() -> None:
     report("baseline: paper-size step in eager torch", eager_paper_size_step(), 20)
     wordings = split_episode("val_unseen", 0).wordings
     hd = Camera(height=0.4, color=Intrinsics.from_hfov(1280, 720, 70))
-    for title, camera, count in [
-        ("reference camera", None, 1),
-        ("reference camera, three wordings", None, 3),
-        ("640x480, re-rendered", VGA, 1),
-        ("1280x720, re-rendered", hd, 1),
+    for title, camera, count, precision in [
+        ("reference camera, fp32", None, 1, "fp32"),
+        ("reference camera", None, 1, "auto"),
+        ("reference camera, three wordings", None, 3, "auto"),
+        ("640x480, re-rendered", VGA, 1, "auto"),
+        ("1280x720, re-rendered", hd, 1, "auto"),
     ]:
-        navigator = Navigator.load(args.model, camera, "cpu", threads=args.threads)
+        navigator = Navigator.load(args.model, camera, "cpu", precision, args.threads)
         frames = record(navigator.bundle.sized(camera))
         navigator.reset(wordings[:count])
         report(f"step: {title}", lambda k, n=navigator, f=frames: n.step(*f[k]))
 
-    view, frames = ReferenceView(Intrinsics.from_hfov(256, 256, 90)), record(VGA)
-
-    def add_and_render(index: int) -> None:
-        rgb, depth, pose = frames[index % len(frames)]
-        view.add(rgb, depth, VGA.color, pose.matrix() @ VGA.camera_to_base)
-        view.render(pose.matrix() @ Camera().camera_to_base)
-
-    report("reference view: add 640x480, render 256x256", add_and_render)
     world = EmbeddedWorld()
     report(
         "a new house and episode", lambda k: world.reset(split_episode("test", 5 * k, seed=9)), 30
     )
     for title, camera in (("96x96", Camera().sized(96, 96)), ("640x480", VGA)):
         report(f"render {title}", lambda _, c=camera: (world.move(0, 0.3), world.observe(c)))
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scan.glb")
+        triangles, started = write_large_scan(world, path), time.perf_counter()
+        scan = Course(data=str(path))
+        world.reset(scan.episode(0))
+        print(f"open {triangles} triangles, with routes: {time.perf_counter() - started:.1f} s")
+        report("render 640x480 of it", lambda _: (world.move(0, 0.3), world.observe(VGA)), 20)
 
 
 if __name__ == "__main__":

@@ -41,11 +41,14 @@ BOX = {"robot_front_m": 0.35, "robot_back_m": 0.35, "robot_width_m": 0.31}
 ROBOTS = {  # body, camera, and the laser's height
     "disc": (Footprint(robot_radius_m=0.17, robot_height_m=0.4), "realsense,height=0.25", 0.19),
     "box": (Footprint(**BOX, robot_height_m=0.5), "go2", 0.27),
+    "tall": (Footprint(), "", 0.18),  # the defaults, with the reference camera
 }
 
 
 def small(spec: str) -> Camera:
     camera = read_camera(spec)
+    if not camera:
+        return Camera().sized(96, 96)
     return replace(camera, color=camera.color.resized(128, 72), depth=camera.depth.resized(106, 60))
 
 

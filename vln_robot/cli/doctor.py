@@ -60,7 +60,10 @@ def run(args: argparse.Namespace) -> int:
             lambda a, b: mounts.camera(a, b, Camera()),
             partial(load_navigator, args),
         )
-    parameters = checkup.parameters | {"model": args.model, "profile": args.profile}
+    parameters = checkup.parameters | {
+        name: str(Path(value).resolve()) if value not in ("", "default") else value
+        for name, value in (("model", args.model), ("profile", args.profile))
+    }
     parameters = {key: value for key, value in parameters.items() if value != ""}
     text = msgspec.yaml.encode({"/**": {"ros__parameters": parameters}})
     healthy = all(one.level != "fault" for one in checkup.findings)

@@ -69,7 +69,7 @@ def trips_of(
 
 
 def _greedy(rollouts: Rollouts, atlas: Atlas) -> list[Trip]:
-    steps = []
+    steps: list[tuple[np.ndarray, ...]] = []
     while rollouts.active.any() and len(steps) < MOST_STEPS:
         choice = rollouts.decide()
         odds, actions = choice.logits.log_softmax(-1).max(-1)

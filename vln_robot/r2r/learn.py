@@ -48,7 +48,10 @@ class Teacher:
         alone = not config.leo or (not config.text.has_slots and rng.random() < config.alone)
         count = 1 if alone else WORDING_SLOTS
         wordings = [
-            [task.wordings[k] for k in np.resize(rng.permutation(len(task.wordings)), count)]
+            [
+                task.wordings[k]
+                for k in np.resize(rng.permutation(len(task.wordings)), count).tolist()
+            ]
             for task in tasks
         ]
         starts, goals, headings = (
@@ -91,7 +94,7 @@ class Teacher:
         """A step earns 1 if it gets nearer, or else -1; a stop 2 near the goal, or else -2."""
         steps = []
         for _ in range(MOST_STEPS):
-            choice, active = rollouts.decide(), rollouts.active
+            choice, going = rollouts.decide(), rollouts.active
             before, actions = self._atlas.distance(goals, rollouts.places), _sampled(choice.logits)
             rollouts.move(actions)
             after = self._atlas.distance(goals, rollouts.places)
@@ -100,7 +103,7 @@ class Teacher:
             )
             odds = choice.logits.log_softmax(-1)
             taken, entropy = odds.gather(1, actions[:, None])[:, 0], -(odds.exp() * odds).sum(-1)
-            numbers = (self._tensor(one, rollouts) for one in (reward * active, active))
+            numbers = (self._tensor(one, rollouts) for one in (reward * going, going))
             steps.append((taken, entropy, choice.memory.hidden, *numbers))
             if not rollouts.active.any():
                 break

@@ -41,7 +41,7 @@ class Speaker(nn.Module):
         self.out, self.drop = nn.Linear(size, words), nn.Dropout(config.dropout)
 
     def loss(self, tasks: Sequence[Task], rng: np.random.Generator) -> dict[str, Tensor]:
-        rows = [task.wordings[rng.integers(len(task.wordings))][:MOST_WORDS] for task in tasks]
+        rows = [task.wordings[int(rng.integers(len(task.wordings)))][:MOST_WORDS] for task in tasks]
         tokens = torch.from_numpy(pad([[PAD, *row, PAD] for row in rows])).to(
             self.out.weight.device
         )
@@ -77,7 +77,8 @@ class Speaker(nn.Module):
         )
         ones = torch.ones(len(tasks), 1, self._features.size, device=device)
         kept = F.dropout(ones, self._feature_dropout, self.training)
-        ways, real, active = [], [], np.ones(len(tasks), bool)
+        ways: list[Tensor] = []
+        real, active = [], np.ones(len(tasks), bool)
         while active.any() and len(ways) < MOST_STEPS:
             actions = atlas.best_way(places, goals)
             seen = look(atlas, self._features, places, headings, device, kept)

@@ -6,6 +6,7 @@ import argparse
 import re
 import time
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from vln_robot.adapt.calibrate import calibrate
 from vln_robot.adapt.lessons import simulated_samples
 from vln_robot.adapt.samples import Footage, Samples
 from vln_robot.adapt.walks import Rig
-from vln_robot.evaluate.results import compare, summarise
+from vln_robot.evaluate.results import EpisodeResult, compare, summarise
 from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
 from vln_robot.look_around import PLAN
 from vln_robot.presets import SIMULATED_SIDE, preset_names, preset_parameters, simulated_camera
@@ -70,6 +71,11 @@ def plain_bundle(folder: Path) -> str:
     return str(folder)
 
 
+@cache
+def evaluated(settings: Evaluation) -> list[EpisodeResult]:
+    return evaluate(Examiner(settings))
+
+
 def measure(args: argparse.Namespace, house: int, name: str) -> str:
     case = CASES[name]
     model = "default" if case.meta_trained else plain_bundle(args.folder / "plain")
@@ -86,9 +92,9 @@ def measure(args: argparse.Namespace, house: int, name: str) -> str:
     seconds = time.process_time() - started
     before = Evaluation(model, args.split, args.episodes, camera=rig.camera, noise=noise)
     before = replace(before, adaptation="auto" if case.adaptation == "auto" else "none")
-    runs = [evaluate(Examiner(before))]
+    runs = [evaluated(before)]
     after = replace(before, adaptation="auto", profile=outcome.profile)
-    runs.append(evaluate(Examiner(after)) if outcome.profile else runs[0])
+    runs.append(evaluated(after) if outcome.profile else runs[0])
     rates = " | ".join(f"{100 * summarise(run)['sr']:.0f}" for run in runs)
     low, high = 100 * np.array(compare(*runs)["sr_interval"])
     kept = ", ".join(key for key, (_, _, kept) in outcome.errors.items() if kept) or "neither"

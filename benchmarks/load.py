@@ -78,8 +78,8 @@ def watch(client: Client, sent: Synchronized, processes: dict, seconds: float, t
     node, instruct = client.node, client.node.create_publisher(String, "vln/instruction", 1)
 
     def restart(status: Status) -> None:
-        if title != "idle" and status.state != "running" and status.run not in dict(endings):
-            endings.append((status.run, status.reason.value))
+        if title != "idle" and status.state in ("idle", "arrived", "failed"):
+            endings.append(status.reason.value or status.state)
             instruct.publish(String(data=WORDS))
 
     before = list(node.subscriptions)
@@ -98,7 +98,7 @@ def watch(client: Client, sent: Synchronized, processes: dict, seconds: float, t
     if ages:
         median, high = 1000 * np.quantile(ages, [0.5, 0.99])
         line += f"; {len(ages)} steps, frame to step {median:.1f} ms, 99% {high:.1f}"
-        line += f"; runs ended by {sorted({reason for _, reason in endings[1:]})}"
+        line += f"; runs ended by {sorted(set(endings[1:]))}"
     print(line, flush=True)
     for subscription in [one for one in node.subscriptions if one not in before]:
         node.destroy_subscription(subscription)

@@ -11,12 +11,15 @@ from collections import defaultdict
 from pathlib import Path
 from random import Random
 
+import numpy as np
 from geometry_msgs.msg import Twist
+from rosgraph_msgs.msg import Clock
 
 from vln_robot.mission import MissionSettings
 from vln_robot.motion.pilot import PilotSettings
 from vln_robot.protocol import StepResult
 from vln_robot.ros.rehearsal import Rehearsal
+from vln_robot.ros.sim import TICK_S
 from vln_robot.sim.generate import split_episode
 
 # Slow, so that the step outlasts every timeout and only the fault can stop the robot.
@@ -40,13 +43,17 @@ FAULTS = [
 
 
 def inject(rehearsal: Rehearsal, faults: list[tuple[str, str]], rng: Random, late: dict) -> None:
-    client, commands, results = rehearsal.client, [], []
+    client, commands, results, ticks = rehearsal.client, [], [], []
     node, words = client.node, split_episode("val_unseen", 0).wordings
 
     def note(twist: Twist) -> None:
-        commands.append((time.monotonic(), bool(twist.linear.x or twist.angular.z)))
+        commands.append((now(), bool(twist.linear.x or twist.angular.z)))
+
+    def now() -> np.ndarray:
+        return np.array([time.monotonic(), len(ticks) * TICK_S])
 
     node.create_subscription(Twist, "sim/cmd_vel", note, 100)
+    node.create_subscription(Clock, "clock", ticks.append, 100)
     node.subscribe_json("vln/step_result", StepResult, results.append)
     spoil, jump = node.json_publisher("sim/faults"), node.json_publisher("sim/clock_jump")
     navigator = rehearsal.processes["navigator"]
@@ -59,7 +66,7 @@ def inject(rehearsal: Rehearsal, faults: list[tuple[str, str]], rng: Random, lat
             assert (status := next(statuses)).state == "running", status
         client.wait(lambda: False, rng.uniform(0, 0.3))
         results.clear()
-        began = time.monotonic()
+        began = now()
         if source == "navigator":
             navigator.send_signal(signal.SIGSTOP if how == "hung" else signal.SIGKILL)
         elif source == "clock":
@@ -70,7 +77,7 @@ def inject(rehearsal: Rehearsal, faults: list[tuple[str, str]], rng: Random, lat
         client.wait(lambda: False, 0.2)
         stopped = results and results[0].outcome == "aborted" and not commands[-1][1]
         moving = max(k for k, (_, moves) in enumerate(commands) if moves)
-        delay_s = commands[moving + 1][0] - began if stopped else float("inf")
+        delay_s = commands[moving + 1][0] - began if stopped else np.full(2, np.inf)
         late[source, how].append(delay_s - DEADLINES[source])
         spoil({})
         navigator.send_signal(signal.SIGCONT)
@@ -79,13 +86,15 @@ def inject(rehearsal: Rehearsal, faults: list[tuple[str, str]], rng: Random, lat
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=13, help=f"of {len(FAULTS)} faults")
-    rng, late = Random(0), defaultdict(list)
+    parser.add_argument("--only", default="", help="such as killed")
+    args, rng, late = parser.parse_args(), Random(0), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         (slow := Path(folder, "slow.yaml")).write_text(SLOW)
-        for _ in range(parser.parse_args().rounds):
+        for _ in range(args.rounds):
             with Rehearsal({"params_file": str(slow), "image_size": "96", "threads": "1"}) as nodes:
-                inject(nodes, FAULTS, rng, late)
+                inject(nodes, [one for one in FAULTS if args.only in " ".join(one)], rng, late)
+    print("At worst, by the wall clock and by the simulator's:")
     for fault, delays in late.items():
-        print(f"{' '.join(fault):18}{len(delays):3} times, at worst {max(delays):+.2f} s")
-    delays = [delay for each in late.values() for delay in each]
-    print(f"{sum(delay <= 0.3 for delay in delays)} of {len(delays)} within 0.3 s of the deadline")
+        print(f"{' '.join(fault):18}{len(delays):3} times", np.max(delays, 0).round(2))
+    every = np.concatenate(list(late.values()))
+    print((every <= 0.3).sum(0), f"of {len(every)} within 0.3 s of the deadline")

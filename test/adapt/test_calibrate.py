@@ -107,7 +107,7 @@ def test_nothing_is_kept_that_does_not_improve(tmp_path, cli):
     status, result, _ = cli("calibrate", *options)
     assert (status, result["profile"]) == (0, "")
     assert not any(kept for _, _, kept in result["errors"].values())
-    assert len(Samples.read(tmp_path).poses) > 300
+    assert len(Samples.read(tmp_path).poses) > 600
 
 
 @pytest.mark.parametrize("keep", [0, 100, -100])

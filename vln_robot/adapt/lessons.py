@@ -13,9 +13,11 @@ from vln_robot.camera.resize import resize_depth
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.sight import Sight
 from vln_robot.sim.course import Course
+from vln_robot.sim.noise import SensorNoise
 
 MEMORIES = (1, 3, 8)  # how many frames an input is made from; the first is at the start of a run
-SIMULATED_WALKS, SIMULATED_STEPS = 12, 40
+SIMULATED_WALKS, SIMULATED_STEPS = 24, 40
+BLOCK, HELD_OUT_EVERY = 4, 4  # neighbours overlap, so they are held out together
 
 
 class Lessons(NamedTuple):
@@ -23,6 +25,7 @@ class Lessons(NamedTuple):
     inputs: Images
     targets: Images
     known: np.ndarray  # (N, H, W): where the target was seen, not guessed
+    held_out: np.ndarray  # (N,)
 
 
 def lessons(bundle: Bundle, adaptation: str, samples: Samples, usable: np.ndarray) -> Lessons:
@@ -33,7 +36,7 @@ def lessons(bundle: Bundle, adaptation: str, samples: Samples, usable: np.ndarra
     for stretch in np.unique(samples.stretches[usable]):
         (frames,) = np.nonzero(usable & (samples.stretches == stretch))
         views = list(_targets(bundle, samples.second or own, poses, frames))
-        for memory in MEMORIES if remembers else MEMORIES[:1]:
+        for memory in MEMORIES if remembers and not samples.stretches.any() else [len(frames)]:
             for n, k in enumerate(frames):
                 if n % memory == 0:
                     sight.reset()
@@ -41,7 +44,19 @@ def lessons(bundle: Bundle, adaptation: str, samples: Samples, usable: np.ndarra
                 rows.append(k)
                 targets.append(views[n][0])
                 known.append(views[n][1])
-    return Lessons(np.array(rows), Images.stack(inputs), Images.stack(targets), np.stack(known))
+    groups = samples.stretches if samples.stretches.any() else (np.cumsum(usable) - 1) // BLOCK
+    images = Images.stack(inputs), Images.stack(targets)
+    return Lessons(np.array(rows), *images, np.stack(known), groups[rows] % HELD_OUT_EVERY == 1)
+
+
+def rehearsal(bundle: Bundle, adaptation: str, footage: Footage) -> Lessons:
+    """Pairs from generated houses, for a camera like this one."""
+    readings = footage.depth[footage.depth > 0]
+    nearest_m = float(np.quantile(readings, 0.001)) if len(readings) else 0.0
+    noise = SensorNoise(depth_sigma=0.002, holes=0.03, min_range_m=min(nearest_m, 0.8))
+    rig = Rig(footage.camera.shrunk(bundle.manifest.architecture.depth.image_size), noise)
+    samples = simulated_samples(bundle, rig, Course())
+    return lessons(bundle, adaptation, samples, np.ones(len(samples.poses), bool))
 
 
 def simulated_samples(bundle: Bundle, rig: Rig, course: Course) -> Samples:

@@ -40,10 +40,6 @@ class Feed:
         self._reliability: ReliabilityPolicy | None = None
         self._info: CameraInfo | None = None
 
-    @property
-    def published(self) -> bool:
-        return self._node.count_publishers(self.topic) > 0
-
     def connect(self) -> None:
         """Call it again as publishers come and go."""
         qos = matching_qos(self._node, self.topic)

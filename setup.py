@@ -71,7 +71,13 @@ setup(
             "huggingface-hub",
         ],
         # What builds interfaces/ on a computer without ROS.
-        "interfaces": ["cmake", *(f"ros-jazzy-{name}" for name in GENERATORS)],
+        "interfaces": [
+            "catkin-pkg",
+            "cmake",
+            "empy",
+            "setuptools",
+            *(f"ros-jazzy-{name}" for name in GENERATORS),
+        ],
         "benchmarks": ["matplotlib", "psutil"],
         "habitat": ["habitat-lab>=0.3.320260507"],
         "dev": [

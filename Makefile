@@ -1,19 +1,32 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+# The ROS tests run in real time, so what runs beside them gives way.
+NICE := OMP_NUM_THREADS=1 nice
+
+.PHONY: demo test lint test-ros test-habitat test-rest
 
 # Options go in ARGS: make demo ARGS="--seed 3"
 demo: .venv/.demo
 	$(BIN)/vln-robot demo $(ARGS)
 
-test: .venv/.interfaces .venv/.habitat
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
-	$(BIN)/pytest $(ARGS)
-	.venv/habitat/bin/python -m pytest test/habitat
+test: .venv/.test
+	$(MAKE) --jobs --output-sync lint test-ros test-habitat test-rest
+
+lint: .venv/.test
+	$(NICE) $(BIN)/ruff check .
+	$(NICE) $(BIN)/ruff format --check .
+	$(NICE) $(BIN)/mypy
+	$(NICE) $(BIN)/lint-imports
+
+test-ros: .venv/.interfaces
+	OMP_NUM_THREADS=1 $(BIN)/pytest test/ros $(ARGS)
+
+test-habitat: .venv/.habitat
+	$(NICE) .venv/habitat/bin/python -m pytest test/habitat $(ARGS)
+
+test-rest: .venv/.test
+	$(NICE) $(BIN)/pytest --ignore test/ros $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,6 +25,26 @@ def own_home(tmp_path_factory):
         for name in ("XDG_CACHE_HOME", "ROS_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp(name)))
         yield
+
+
+@pytest.fixture(autouse=True)
+def subnormal_floats():
+    """Training turns them off for its process, and Hypothesis needs them."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
+
+
+@pytest.fixture(scope="session")
+def first_format(tmp_path_factory):
+    """The default model as format 1 had it, without adapted encoders."""
+    folder = shutil.copytree(ROOT / "models/default", tmp_path_factory.mktemp("old") / "bundle")
+    manifest = json.loads((folder / "manifest.json").read_text()) | {"format_version": 1}
+    for name in manifest.pop("encoders"):
+        (folder / f"{name}.safetensors").unlink()
+        del manifest["checksums"][f"{name}.safetensors"]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -186,8 +186,10 @@ def test_a_turtlebot_4_as_delivered_is_told_how_to_turn_depth_on(alone, beside, 
     assert texts.keys() >= {"clock", "odometry", "base"}
 
 
-def test_calibration_waits_for_go_and_its_profile_is_used_at_once(rehearse, beside, tmp_path):
-    parameters = {"second_camera": "height=1.2,hfov=80", "max_steps": 2}
+def test_calibration_waits_for_go_and_its_profile_is_used_at_once(
+    rehearse, beside, tmp_path, first_format
+):
+    parameters = {"second_camera": "height=1.2,hfov=80", "max_steps": 2, "model": str(first_format)}
     arguments = {"camera": "height=0.4,hfov=70", "profile": tmp_path / "profile", "image_size": 96}
     rehearsal = rehearse(parameters, calibrating=True, speed=100, episode=EPISODE, **arguments)
     client = rehearsal.client

@@ -88,20 +88,14 @@ def test_the_shipped_encoders_drive_a_low_robot(cli, adaptation, least, most):
     assert least <= cli("evaluate", *options)[1]["sr"] <= most
 
 
-def test_a_first_format_bundle_opens_and_adapts_by_geometry(tmp_path, frame):
-    folder = shutil.copytree(Bundle.open().folder, tmp_path / "old")
-    manifest = json.loads((folder / "manifest.json").read_text()) | {"format_version": 1}
-    for name in manifest.pop("encoders"):
-        (folder / f"{name}.safetensors").unlink()
-        del manifest["checksums"][f"{name}.safetensors"]
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    old = Navigator.load(folder, LOW)
+def test_a_first_format_bundle_opens_and_adapts_by_geometry(first_format, frame):
+    old = Navigator.load(first_format, LOW)
     geometry = Navigator.load("default", LOW, precision="fp32", adaptation="reproject")
     for navigator in (old, geometry):
         navigator.reset("turn left")
     np.testing.assert_array_equal(*(one.step(*frame).probabilities for one in (old, geometry)))
     with pytest.raises(InputError, match="meta-train --method affine"):
-        Navigator.load(folder, adaptation="affine")
+        Navigator.load(first_format, adaptation="affine")
     with pytest.raises(InputError, match="needs samples"):
         Navigator.load(adaptation="maml")
 

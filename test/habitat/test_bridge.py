@@ -84,7 +84,7 @@ def test_the_world_keeps_its_contract(on_habitat):
 
 
 def test_evaluate_on_another_camera_with_shots_and_a_report(on_habitat, data, tmp_path):
-    options = ["--camera=height=0.4,hfov=72.5", "--adaptation=maml", "--shots", data]
+    options = ["--camera=height=0.4", "--adaptation=maml", "--shots", data]
     summary = on_habitat("evaluate", "--episodes=2", "--output", tmp_path / "out", *options)
     assert summary["or"] > 0
     assert "data:image/png" in (tmp_path / "out/report.html").read_text()
@@ -112,7 +112,13 @@ def test_train_and_meta_train(on_habitat, data, tmp_path):
     before, after = Bundle.open().weights(), Bundle.open(trained).weights()
     changed = {name.partition(".")[0] for name in before if (before[name] != after[name]).any()}
     assert changed == {"text", "policy"}
-    changes = ["drawn.count=3", "walks=2", "affine.rgb.steps=1", "affine.depth.steps=10"]
+    changes = [
+        "drawn.count=0",
+        "cameras=[{height: 0.5}, {height: 1}]",
+        "walks=2",
+        "affine.rgb.steps=1",
+        "affine.depth.steps=10",
+    ]
     options = ["--model", trained, "--method=affine", *(f"--set={one}" for one in changes)]
     adapted = on_habitat("meta-train", "--output", tmp_path / "meta", *options)["bundle"]
     assert Bundle.open(adapted).overlay("affine").weights()

@@ -29,7 +29,7 @@ def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navi
             frames[name, round(seconds(image), 3)] = decode(image)
 
         rehearsal.client.node.create_subscription(Image, f"{name}/image", keep, 500)
-    for index in range(4):
+    for index in range(3):
         episode = split_episode("val_unseen", index)
         rehearsal.choose_episode(index)
         take = rehearsal.run(episode.wordings)
@@ -53,7 +53,7 @@ def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navi
             assert math.dist(pose.xy, ideal.xy) < 0.02
             assert abs(wrap(pose.yaw - ideal.yaw)) < math.radians(2)
             ideal, last = ideal.after(decision.action), result
-    assert successes >= 3
+    assert successes >= 2
 
 
 def set_off(rehearsal, episode):

@@ -36,11 +36,11 @@ class Trial(NamedTuple):
 
 
 def simulated_trials(
-    bundle: Bundle, course: Course, rigs: Sequence[Rig], *, reproject: bool, count: int = WALKS
+    bundle: Bundle, course: Course, rigs: Sequence[Rig], *, reproject: bool
 ) -> list[Trial]:
     course.check()
     world, trials = course.open(), []
-    for k, episode in enumerate(map(course.episode, course.spread(count))):
+    for k, episode in enumerate(map(course.episode, course.spread(WALKS))):
         walked = walk(world, episode, bundle, [rigs[k % len(rigs)]], reproject=reproject)
         trials.append(Trial(walked.wording, walked.seen[0], walked.actions))
     world.close()

@@ -54,7 +54,7 @@ def sweep(results: Results) -> Figure:
     return figure
 
 
-def views(index: int = 0, steps: int = 24) -> Figure:
+def views(index: int = 0, steps: int = 40) -> Figure:
     """Some steps into the oracle's way. Holes are black."""
     figure, course = Figure((11, 5.9), layout="constrained"), Course("test")
     reference = RIGS["reference"].camera.sized(SIDE, SIDE)

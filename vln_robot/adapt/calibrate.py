@@ -45,7 +45,8 @@ def calibrate(
     own = lessons(bundle, adaptation, samples, usable)
     # One room's samples alone teach that room, and the encoders forget the others.
     elsewhere = [] if samples.stretches.any() else [rehearsal(bundle, adaptation, samples.own)]
-    fits = {name: fitter.fit(name, [own, *elsewhere]) for name in ENCODERS}
+    trusted = samples.second is not None
+    fits = {name: fitter.fit(name, [own, *elsewhere], trusted=trusted) for name in ENCODERS}
     shown = own.inputs.pick(own.held_out), own.targets.pick(own.held_out)
     write_comparison(folder / PICTURE, *shown, [fit.maps for fit in fits.values()])
     errors = {name: fit.errors for name, fit in fits.items()}

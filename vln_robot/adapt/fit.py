@@ -21,6 +21,7 @@ from vln_robot.runtime.profile import HeldOut
 BATCH = 8
 STEPS = {"rgb": 150, "depth": 500}
 GAIN = 0.03  # the least share of the held-out error that must go
+SLACK = 0.1
 GENTLE = 0.5  # of the inner rate, for re-rendered views, which are nearly right already
 
 
@@ -39,8 +40,11 @@ class Fitter:
         )
         self._inner, self._rerenders, self._device = start.notes.inner, adaptation == "auto", device
 
-    def fit(self, name: str, sets: Sequence[Lessons]) -> Fit:
-        """The result is kept if the sets' mean error falls, and the last set's does."""
+    def fit(self, name: str, sets: Sequence[Lessons], *, trusted: bool) -> Fit:
+        """Kept if the sets' mean error falls, and the last set's does too.
+
+        If the first set has `trusted` targets, the last one's may instead rise a little.
+        """
         student = Student(self._start.get_submodule(name))
         pairs = [self._pairs(name, one) for one in sets]
         held_out = [torch.from_numpy(one.held_out) for one in sets]
@@ -64,7 +68,8 @@ class Fitter:
             ]
         means = np.array([[float(one.mean()) for one in both] for both in cells])
         before, after = means.mean(0).tolist()
-        kept = bool(after < (1 - GAIN) * before and means[-1, 1] < (1 - GAIN) * means[-1, 0])
+        most = 1 + SLACK if trusted else 1 - GAIN
+        kept = bool(after < (1 - GAIN) * before and means[-1, 1] < most * means[-1, 0])
         grid = getattr(self._start.config, name).grid
         return Fit(
             student.stored(adapted, name) if kept else {},

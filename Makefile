@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 # The ROS tests run in real time, so what runs beside them gives way.
-NICE := OMP_NUM_THREADS=1 nice
+NICE := OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE nice
 
 .PHONY: demo test lint test-ros test-habitat test-rest
 

@@ -28,11 +28,12 @@ def own_home(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def subnormal_floats():
-    """Training turns them off for its process, and Hypothesis needs them."""
+def torch_as_it_was():
+    """Verbs set these for their process. Hypothesis needs subnormal floats."""
     yield
     if torch := sys.modules.get("torch"):
         torch.set_flush_denormal(False)
+        torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session")

@@ -116,7 +116,7 @@ def test_a_wrong_file_is_named(r2r, cli, tmp_path, spoil, message):
 
 def test_an_agent_learns_and_its_walks_score_as_it_says(model, small, cli, tmp_path):
     options = ["--data", small, "--model", model, "--instructions=3", "--output", tmp_path / "out"]
-    summary = cli("r2r", "evaluate", *options)[1]
+    summary = cli("r2r", "evaluate", "--threads=1", *options)[1]
     assert summary["sr"] > 0.28  # a random walk gets 0.16
     assert cli("r2r", "score", tmp_path / "out/walks.json", "--data", small)[1] == summary
     assert len(list(tmp_path.glob("out/attention-*.png"))) == 5

@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add_camera(parser)
     add_world(parser)
-    add_compute(parser, threads=2)
+    add_compute(parser, threads=1)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -26,6 +26,7 @@ from vln_robot.runtime.profile import default_folder, few_shot
 from vln_robot.wiring import SecondCamera, Wiring
 
 WATCH_S = 0.1
+THREADS = 1  # on a busy computer, torch's threads wait for each other and take many times longer
 
 
 class CalibrationNode(VlnNode):
@@ -146,7 +147,7 @@ class CalibrationNode(VlnNode):
                 self._adaptation,
                 self._folder,
                 settings.device,
-                settings.threads,
+                THREADS,
             )
         except ModuleNotFoundError as error:
             cure = (

@@ -21,7 +21,7 @@ ARGUMENTS = {
     "device": (str, _SEEING, "auto, cpu or cuda"),
     "precision": (str, "navigator", ", ".join(PRECISIONS)),
     "adaptation": (str, _SEEING, f"to the camera: {', '.join(ADAPTATIONS)}"),
-    "threads": (int, _SEEING, "CPU cores for the encoders"),
+    "threads": (int, "navigator", "CPU cores for the encoders"),
     "use_sim_time": (bool, f"{_SEEING} drive", "follow /clock"),
     "dry_run": (bool, "drive", "decide, but never move"),
     "stamped_cmd_vel": (bool, "drive sim", "the base takes TwistStamped"),

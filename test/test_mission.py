@@ -1,9 +1,12 @@
+from functools import partial
+
+import numpy as np
 import pytest
 
-from vln_robot import Navigator
+from vln_robot import Action, Navigator
 from vln_robot.mission import Mission, MissionSettings
 from vln_robot.moment import Moment
-from vln_robot.protocol import Reason, Step, StepResult
+from vln_robot.protocol import Reason, Step, StepEnding, StepResult
 
 TEXT = "Turn left and leave the room. Stop by the sofa."
 
@@ -25,7 +28,10 @@ class Bench:
         for stream in ("colour", "depth"):
             self.mission.hear(stream, at(seconds).stamp, at(seconds))
         if self.mission.wants(at(seconds).stamp, at(seconds)):
-            self.mission.decide(*self.frame, None, at(seconds).stamp, lambda: at(seconds))
+            self.mission.decide(*self.frame, np.eye(4), at(seconds).stamp, lambda: at(seconds))
+
+    def announce(self, step, pose=(0, 0, 0.26)):
+        self.mission.hear_ending(StepEnding(step.run, step.step, pose))
 
     def answer(self, step, seconds, outcome="done", **more):
         result = StepResult(step.run, step.step, outcome, at(seconds).stamp, **more)
@@ -47,6 +53,53 @@ def test_only_a_frame_from_after_the_step_is_used(bench):
     assert not bench.mission.wants(at(0.9).stamp, at(1.1))
     assert not bench.mission.wants(at(60).stamp, at(1.1))
     assert bench.mission.wants(at(1.05).stamp, at(1.1))
+
+
+def test_the_next_step_is_decided_on_a_fresh_frame_once_this_one_is_ending(bench):
+    bench.show(0.1)
+    bench.announce(Step("another run", 0, "left", 0))
+    assert not bench.mission.wants(at(0.5).stamp, at(0.5))
+    bench.announce(bench.steps[0])
+    assert not bench.mission.wants(at(0.15).stamp, at(0.5))
+    bench.show(0.5)
+    bench.answer(bench.steps[0], 0.55)
+    bench.show(0.6)
+    assert [step.step for step in bench.steps] == [0, 1]
+
+
+def test_rolling_keeps_to_max_steps_and_hears_of_an_overtaken_step(bench):
+    for k in range(6):
+        bench.show(0.1 + k / 10)
+        bench.announce(bench.steps[-1], (0, 0, 0.26 * (k + 1)))
+    assert len(bench.steps) == 4
+    bench.answer(bench.steps[2], 1, "aborted", reason="no_odometry")
+    assert bench.mission.status.reason == Reason.NO_ODOMETRY
+
+
+@pytest.mark.parametrize(("adaptation", "rolling"), [("auto", False), ("none", True)])
+def test_without_rolling_or_a_reference_view_the_robot_stops_first(frame, adaptation, rolling):
+    bench = Bench(lambda: Navigator.load(adaptation=adaptation), frame, rolling=rolling)
+    bench.mission.start(TEXT, at(0))
+    bench.show(0.1)
+    bench.announce(bench.steps[0])
+    assert not bench.mission.wants(at(0.5).stamp, at(0.5))
+
+
+def test_it_arrives_only_at_rest(navigator, world, episode):
+    bench, time_s = Bench(lambda: navigator, None), 0
+    bench.mission.start(episode.wordings[0], at(0))
+    while bench.mission.running:
+        time_s, count = time_s + 1, len(bench.steps)
+        frame, pose = world.observe(navigator.bundle.sized()), world.odometry
+        at_rest = not bench.mission.moving
+        bench.mission.decide(*frame, pose.matrix(), at(time_s).stamp, partial(at, time_s))
+        if len(bench.steps) == count:
+            bench.answer(bench.steps[-1], time_s)
+        else:
+            world.step(Action[bench.steps[-1].action.upper()])
+            bench.announce(bench.steps[-1], world.odometry)
+    assert (bench.mission.status.state, at_rest) == ("arrived", True)
+    assert len(bench.steps) < time_s < len(bench.steps) + 5
 
 
 def test_a_late_answer_is_not_taken_for_the_current_step(bench):

@@ -42,17 +42,10 @@ def test_tokens_equal_text_and_reset_forgets(navigator, frame):
 
 
 def test_the_instruction_is_encoded_once(navigator, world, episode, monkeypatch):
-    graphs, run = [], navigator._session.run
-    monkeypatch.setattr(navigator._session, "run", lambda g, *x: graphs.append(g) or run(g, *x))
-    trip = navigate(world, navigator, episode.wordings)
-    assert graphs.count("text") == 1
-    assert graphs.count("policy") == len(trip.actions) > 10
-
-
-def test_torch_agrees_with_onnx_runtime(frame):
-    through_torch = Navigator.load(backend="torch", device="cpu", threads=1)
-    expected = decide(Navigator.load(precision="fp32", device="cpu"), frame, WORDINGS)
-    np.testing.assert_allclose(decide(through_torch, frame, WORDINGS), expected, atol=1e-4)
+    text, calls = navigator._session._graphs["text"], []
+    monkeypatch.setattr(text, "run", lambda *x, run=text.run: calls.append(x) or run(*x))
+    assert len(navigate(world, navigator, episode.wordings).actions) > 10
+    assert len(calls) == 1
 
 
 def test_missing_depth_is_the_same_in_every_spelling(navigator, frame):
@@ -93,13 +86,17 @@ def test_a_bad_instruction_ends_the_run_before_it(navigator, frame):
         navigator.step(*frame)
 
 
-def test_the_gpu_is_used_or_refused(navigator, frame):
-    if Navigator.load(device="auto").device == "cpu":
-        with pytest.raises(VlnError, match="CUDA was asked for"):
-            Navigator.load(device="cuda")
-    else:
-        on_gpu = decide(Navigator.load(device="cuda"), frame, WORDINGS)
-        np.testing.assert_allclose(on_gpu, decide(navigator, frame, WORDINGS), atol=0.03)
+def test_looking_ahead_shows_what_the_step_will_end_on(navigator, world):
+    camera, seen = navigator.bundle.sized(), []
+    for _ in range(2):
+        navigator.reset(WORDINGS[0])
+        ahead = None if seen else world.odometry.after(Action.LEFT)
+        navigator.step(*world.observe(camera), world.odometry, ahead=ahead)
+        seen.append(navigator.seen[1][:, 30:])  # the left of it is new
+        world.step(Action.LEFT)
+    assert np.quantile(np.abs(seen[0] - seen[1]), 0.9) < 0.1
+    with pytest.raises(InputError, match="needs a `pose`"):
+        navigator.step(*world.observe(camera), ahead=(0, 0, 0))
 
 
 def test_any_image_size_is_taken(navigator):

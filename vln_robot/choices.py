@@ -1,7 +1,8 @@
 """The values that options can take. `--help` imports this, so it imports nothing."""
 
 DEVICES = ("auto", "cpu", "cuda")
-PRECISIONS = ("auto", "fp32", "int8")
+PRECISIONS = ("auto", "fp32", "fp16", "int8")
+BACKENDS = ("onnx", "tensorrt", "torch")
 ADAPTATIONS = ("none", "finetune", "maml", "affine", "reproject", "auto")
 FEW_SHOT = ("finetune", "maml")  # the adaptations that can't do without samples
 METHODS = ("maml", "affine", "auto")  # of meta-training

@@ -1,4 +1,4 @@
-"""A run as the `navigator` node conducts it: decide, wait for the step, wait for a new frame."""
+"""A run as the `navigator` node conducts it: when to decide a step, and when to give up."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from vln_robot.protocol import (
     State,
     Status,
     Step,
+    StepEnding,
     StepResult,
     Thought,
     parse_wordings,
@@ -31,6 +32,7 @@ from vln_robot.settings import Record, Seconds
 MOST_TURNS = 72  # in a row: three times round
 MOST_BLOCKED = 20  # with no forward step between them
 MOST_AHEAD_S = 0.5  # a frame from further in the future shows that the clocks disagree
+OLDEST_ROLLING_S = 0.3  # with an older frame, the robot stops before it decides
 
 
 class MissionSettings(Record, frozen=True, kw_only=True):
@@ -39,6 +41,7 @@ class MissionSettings(Record, frozen=True, kw_only=True):
     camera_timeout_s: Seconds = 1.0
     frame_wait_s: Seconds = 5.0
     step_timeout_s: Seconds = 20.0
+    rolling: bool = True
 
 
 class Mission:
@@ -60,6 +63,8 @@ class Mission:
         self.status = Status()
         self.estopped = False
         self._pending: Step | None = None  # may belong to a run that has ended
+        self._overtaken: list[Step] = []  # still unanswered when the next was decided
+        self._ahead: tuple[float, float, float] | None = None  # where the pending step will end
         self._settled_at = 0.0
         self._prepare()
         send(self.status)
@@ -67,6 +72,10 @@ class Mission:
     @property
     def running(self) -> bool:
         return self.status.state == "running"
+
+    @property
+    def moving(self) -> bool:
+        return self._pending is not None
 
     def start(self, text: str, now: Moment) -> None:
         """Even an unusable instruction ends the run before it: the user wanted something else."""
@@ -91,6 +100,8 @@ class Mission:
         self._send(self.status)
 
     def end(self, state: State, reason: Reason, message: str, now: Moment) -> None:
+        self._ahead = None
+        self._overtaken.clear()
         if self.running:
             self._send(Step(self.status.run, self.status.step, "stop", now.stamp))
             self.status = replace(self.status, state=state, reason=reason, message=message)
@@ -106,13 +117,24 @@ class Mission:
         if self.running and (stream not in self._heard or self._heard[stream][1] != stamp):
             self._heard[stream], self._lag_s[stream] = (now, stamp), now.stamp - stamp
 
+    def hear_ending(self, ending: StepEnding) -> None:
+        step, status = self._pending, self.status
+        if (
+            self.settings.rolling
+            and self.running
+            and step
+            and (step.run, step.step) == (ending.run, ending.step) == (status.run, status.step - 1)
+            and status.step < self.settings.max_steps
+            and self.navigator
+            and self.navigator.looks_ahead
+        ):
+            self._ahead = ending.pose
+
     def wants(self, stamp: float, now: Moment) -> bool:
         """Whether an image with this stamp can be decided on."""
-        return (
-            self.running
-            and not self._pending
-            and self._settled_at < stamp < now.stamp + MOST_AHEAD_S
-        )
+        if self._pending and not (self._ahead and now.stamp - stamp < OLDEST_ROLLING_S):
+            return False
+        return self.running and self._settled_at < stamp < now.stamp + MOST_AHEAD_S
 
     def decide(
         self,
@@ -121,12 +143,21 @@ class Mission:
         pose: np.ndarray | None,
         stamp: float,
         now: Callable[[], Moment],
-    ) -> Thought:
-        """Raises `InputError` for an unusable frame. The step is stamped once it is computed."""
+    ) -> Thought | None:
+        """Raises `InputError` for an unusable frame. The step is stamped once it is computed.
+
+        A stop that is seen coming isn't sent: the robot brakes gently, and decides again at rest.
+        """
         assert self.navigator
-        decision = self.navigator.step(rgb, depth, pose, blocked=self._was_blocked)
-        self._waiting_since = now()
+        ahead, self._ahead = self._ahead if self._pending else None, None
+        blocked = self._was_blocked and not ahead
+        decision = self.navigator.step(rgb, depth, pose, blocked=blocked, ahead=ahead)
         action = decision.action
+        if self._pending and action == Action.STOP:
+            self.navigator.take_back()
+            return None
+        self._overtaken += filter(None, [self._pending])
+        self._waiting_since = now()
         step = Step(
             self.status.run, self.status.step, STEP_NAMES[action], self._waiting_since.stamp
         )
@@ -152,11 +183,15 @@ class Mission:
         return thought
 
     def finish_step(self, result: StepResult, now: Moment) -> None:
-        step = self._pending
-        if not step or (result.run, result.step) != (step.run, step.step):
+        unanswered = filter(None, [self._pending, *self._overtaken])
+        step = next((s for s in unanswered if (s.run, s.step) == (result.run, result.step)), None)
+        if not step:
             return
-        self._pending, self._waiting_since = None, now
-        self._settled_at = max(self._settled_at, step.stamp, result.stamp or now.stamp)
+        if step is self._pending:
+            self._pending, self._waiting_since = None, now
+            self._settled_at = max(self._settled_at, step.stamp, result.stamp or now.stamp)
+        else:
+            self._overtaken.remove(step)
         if step.run != self.status.run:
             return
         self._was_blocked = result.outcome == "blocked"
@@ -178,7 +213,7 @@ class Mission:
             )
         elif self._turns >= MOST_TURNS:
             self.end("failed", Reason.SPINNING, "the navigator kept turning: try other words", now)
-        elif self.status.step >= self.settings.max_steps:
+        elif step.step + 1 >= self.settings.max_steps:
             self.end(
                 "failed", Reason.TOO_MANY_STEPS, f"no arrival in {self.status.step} steps", now
             )

@@ -12,20 +12,19 @@ import numpy as np
 from vln_robot.action import Action
 from vln_robot.camera import Camera
 from vln_robot.camera.frames import checked_frame, checked_pose
-from vln_robot.choices import ADAPTATIONS, DEVICES, PRECISIONS
+from vln_robot.choices import ADAPTATIONS, BACKENDS, DEVICES, PRECISIONS
 from vln_robot.errors import InputError, VlnError
 from vln_robot.language.instruction import Instruction, pad
-from vln_robot.language.vocabulary import PAD
+from vln_robot.language.vocabulary import UNKNOWN
 from vln_robot.pose import Pose
 from vln_robot.runtime.architecture import WORDING_SLOTS
-from vln_robot.runtime.bundle import ENCODERS, Bundle
-from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.onnx_session import OnnxSession
 from vln_robot.runtime.profile import Profile
-from vln_robot.runtime.session import OnnxSession, Session
+from vln_robot.runtime.session import Session
 from vln_robot.sight import Sight
 
 MAX_THREADS = 256
-REMEMBERED_IMAGES = 50  # colour and depth of a whole turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +54,6 @@ class Navigator:
         self.instruction: Instruction | None = None
         self._session, self._adaptation = session, adaptation
         self._config = bundle.manifest.architecture
-        self._encoded: dict[tuple[str, str, bytes], np.ndarray] = {}
         self.use_profile(profile)
 
     @classmethod
@@ -70,14 +68,11 @@ class Navigator:
         backend: str = "onnx",
         profile: str | Path | Profile | None = None,
     ) -> Navigator:
-        """`model` is `default` or a bundle's folder; `backend` is `onnx` or `torch`.
-
-        `profile` is the folder that calibration wrote.
-        """
+        """`model` is `default` or a bundle's folder; `profile` is what calibration wrote."""
         _require("device", device, DEVICES)
         _require("precision", precision, PRECISIONS)
         _require("adaptation", adaptation, ADAPTATIONS)
-        _require("backend", backend, ("onnx", "torch"))
+        _require("backend", backend, BACKENDS)
         if not 1 <= threads <= MAX_THREADS:
             raise InputError(f"threads is {threads}: expected 1 to {MAX_THREADS}")
         bundle = Bundle.open(model)
@@ -85,11 +80,13 @@ class Navigator:
             profile = Profile.open(profile, bundle) if profile else None
         session: Session
         if backend == "torch":
-            from vln_robot.networks.model import TorchSession
+            from vln_robot.networks.session import TorchSession
 
             session = TorchSession(bundle, device, precision, threads)
         else:
-            session = OnnxSession(bundle, device, precision, threads)
+            session = OnnxSession(
+                bundle, device, precision, threads, tensorrt=backend == "tensorrt"
+            )
         return cls(bundle, session, camera, adaptation, profile)
 
     @property
@@ -99,6 +96,11 @@ class Navigator:
     @property
     def precision(self) -> str:
         return self._session.precision
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether `step` takes `ahead`."""
+        return self._sight.looks_ahead
 
     def use_profile(self, profile: Profile | None) -> None:
         """Ends any run. One for another camera is refused by `step`, which knows the image size."""
@@ -112,12 +114,11 @@ class Navigator:
         self.profile, self._sight, self.instruction = profile, sight, None
 
     def warm_up(self) -> None:
-        """Does now, instead of in the first step, what is compiled or set up on first use."""
+        """Ends any run, and does now what would be compiled or set up in the first step."""
         blank = np.zeros((48, 64, 3), np.uint8), np.ones((48, 64), np.float32)
-        images = self._sight.images(*blank, self.bundle.camera, np.eye(4))
-        for graph, image in zip(ENCODERS, images, strict=True):
-            self._session.run(graph, image[None])
-        self._sight.reset()
+        self.reset(tokens=[[UNKNOWN]])
+        self._session.decide(*self._sight.images(*blank, self.bundle.camera, np.eye(4)), 0)
+        self.instruction = None
 
     def reset(
         self,
@@ -140,11 +141,9 @@ class Navigator:
                     f"this model takes at most {WORDING_SLOTS} wordings, not {len(rows)}"
                 )
             rows = tuple(itertools.islice(itertools.cycle(rows), WORDING_SLOTS))
-        ids = pad(rows)[None]
-        self._text = (self._session.run("text", ids)[0], ids != PAD)
-        self._state = np.zeros((self._config.state_rows, 1, self._config.state_size), np.float32)
+        self._session.begin(pad(rows)[None])
         self._last: Action | None = None
-        self._before: tuple[np.ndarray, Action | None] = self._state, self._last
+        self._last_but_one = self._last
         self._reckoned, self._located = Pose(0, 0, 0), False
         self._sight.reset()
         self.instruction = parsed
@@ -157,13 +156,15 @@ class Navigator:
         previous_action: Action | int | None = None,
         *,
         blocked: bool = False,
+        ahead: Sequence[float] | None = None,
     ) -> Decision:
         """Decides the next step from an H×W×3 uint8 image and an H×W depth image in metres.
 
         `pose` is the odometry at the frame: (x, y, yaw), or the base's 4×4 transform. Without it,
         steps are taken to be exact. `previous_action` is what was really done, where that wasn't
-        the last decision; `blocked` says that something was in its way. After an error the run is
-        as it was.
+        the last decision; `blocked` says that something was in its way. With `ahead`, the (x, y,
+        yaw) at which the step under way will end, the decision is for that place. After an error
+        the run is as it was.
         """
         if self.instruction is None:
             raise VlnError("there is no instruction to follow: call `reset` first")
@@ -175,9 +176,9 @@ class Navigator:
         size = rgb.shape[1::-1]
         if self.profile:
             camera = self.profile.notes.mounted(camera, *size)
-        overlay = self._sight.overlay(camera, *size)
-        self._session.use(overlay)
+        self._session.use(self._sight.overlay(camera, *size))
         measured = None if pose is None else checked_pose(pose)
+        viewpoint = None if ahead is None else self._viewpoint(ahead, measured)
         if previous_action is not None:
             _require("previous_action", previous_action, tuple(map(int, Action)))
         previous = self._last if previous_action is None else Action(previous_action)
@@ -188,37 +189,28 @@ class Navigator:
         elif previous is not None and not blocked:
             self._reckoned = self._reckoned.after(previous)
         base_to_world = self._reckoned.matrix() if measured is None else measured
-        rgb, depth = self.seen = self._sight.images(rgb, depth, camera, base_to_world)
+        rgb, depth = self.seen = self._sight.images(rgb, depth, camera, base_to_world, viewpoint)
         if blocked and self.bundle.manifest.feels_bumps:
             previous = Action.STOP
-        self._before = self._state, self._last
-        logits, progress, attention, self._state = self._session.run(
-            "policy",
-            self._encode(overlay, "rgb", rgb),
-            self._encode(overlay, "depth", depth),
-            np.array([[0 if previous is None else previous + 1]], np.int64),
-            *self._text,
-            self._state,
+        logits, progress, attention = self._session.decide(
+            rgb, depth, 0 if previous is None else previous + 1
         )
-        odds = np.exp(logits[0, 0] - logits.max())
-        self._last = Action(int(odds.argmax()))
-        weights = tuple(
-            attention[0, m, 0, : len(ids)] for m, ids in enumerate(self.instruction.tokens)
-        )
-        return Decision(self._last, odds / odds.sum(), progress.item(), weights)
+        odds = np.exp(logits - logits.max())
+        self._last_but_one, self._last = self._last, Action(int(odds.argmax()))
+        weights = tuple(attention[m, : len(ids)] for m, ids in enumerate(self.instruction.tokens))
+        return Decision(self._last, odds / odds.sum(), progress, weights)
 
     def take_back(self) -> None:
         """Forgets the last decision, so that the same step can be decided on a newer frame."""
-        self._state, self._last = self._before
+        self._session.take_back()
+        self._last = self._last_but_one
 
-    def _encode(self, overlay: Overlay, graph: str, image: np.ndarray) -> np.ndarray:
-        """(1, 1, cells, C). In a simulator, a stuck or spinning robot sees pictures again."""
-        key = overlay.checksum, graph, image.tobytes()
-        if key not in self._encoded:
-            self._encoded[key] = self._session.run(graph, image[None])[0][None]
-            if len(self._encoded) > REMEMBERED_IMAGES:
-                del self._encoded[next(iter(self._encoded))]
-        return self._encoded[key]
+    def _viewpoint(self, ahead: Sequence[float], base_to_world: np.ndarray | None) -> np.ndarray:
+        if base_to_world is None or not self.looks_ahead:
+            raise InputError("`ahead` needs a `pose`, and the adaptation `auto` or `reproject`")
+        viewpoint = checked_pose(ahead)
+        viewpoint[2, 3] = base_to_world[2, 3]
+        return viewpoint
 
 
 def _require(name: str, value: object, choices: Collection[object]) -> None:

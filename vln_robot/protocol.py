@@ -67,6 +67,14 @@ class StepResult(msgspec.Struct, frozen=True):
     message: str = ""
 
 
+class StepEnding(msgspec.Struct, frozen=True):
+    """`vln/step_ending`: the next step may come now, and the robot will roll on into it."""
+
+    run: RunId
+    step: int
+    pose: tuple[float, float, float]  # where this step will end, in the odometry's frame
+
+
 class Status(msgspec.Struct, frozen=True):
     """`vln/status`"""
 

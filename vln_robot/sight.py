@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,25 +32,41 @@ class Sight:
         self._bundle, self._reference, self._overlay = bundle, bundle.camera, overlay
         config = bundle.manifest.architecture
         self._sides = config.rgb.image_size, config.depth.image_size
-        self._reprojector: Reprojector | None = None
 
     def reset(self) -> None:
-        if self._reprojector:
-            self._reprojector.view.clear()
+        if "reprojector" in vars(self):
+            self.reprojector.view.clear()
 
     def overlay(self, camera: Camera, width: int, height: int) -> Overlay:
         return self._overlay or starting_overlay(
             self._bundle, self.adaptation, camera, width, height
         )
 
+    @property
+    def looks_ahead(self) -> bool:
+        return self.adaptation in ("auto", "reproject")
+
     def images(
-        self, rgb: np.ndarray, depth: np.ndarray, camera: Camera, base_to_world: np.ndarray
+        self,
+        rgb: np.ndarray,
+        depth: np.ndarray,
+        camera: Camera,
+        base_to_world: np.ndarray,
+        viewpoint: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        if self.adaptation == "reproject" or (
-            self.adaptation == "auto" and not self._reference.resembles(camera, *rgb.shape[1::-1])
+        """With a `viewpoint`, another pose of the base, what would be seen from there."""
+        if (
+            viewpoint is not None
+            or self.adaptation == "reproject"
+            or (
+                self.adaptation == "auto"
+                and not self._reference.resembles(camera, *rgb.shape[1::-1])
+            )
         ):
-            rgb, depth = self.reprojector.see(rgb, depth, camera, base_to_world)
-            camera = self._reference
+            reprojector = self.reprojector
+            reprojector.add(rgb, depth, camera, base_to_world)
+            view = reprojector.render(base_to_world if viewpoint is None else viewpoint)
+            (rgb, depth), camera = reprojector.filled(*view), self._reference
         return self.resized(rgb, depth, camera)
 
     def resized(
@@ -63,14 +80,12 @@ class Sight:
             upright(depth, camera.depth or camera.color, camera.roll),
         )
 
-    @property
+    @cached_property
     def reprojector(self) -> Reprojector:
         """Made on first use, since it brings in numba."""
-        if not self._reprojector:
-            from vln_robot.camera.reproject import Reprojector
+        from vln_robot.camera.reproject import Reprojector
 
-            self._reprojector = Reprojector(self._reference, max(self._sides))
-        return self._reprojector
+        return Reprojector(self._reference, max(self._sides))
 
 
 def starting_overlay(

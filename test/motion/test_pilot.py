@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 
 from vln_robot import Action
 from vln_robot.moment import Moment
@@ -13,7 +14,7 @@ from vln_robot.motion.footprint import Footprint
 from vln_robot.motion.guard import Guard
 from vln_robot.motion.pilot import Pilot, PilotSettings
 from vln_robot.pose import Pose, wrap
-from vln_robot.protocol import Status, Step
+from vln_robot.protocol import Status, Step, StepEnding, StepResult
 
 
 class Robot:
@@ -28,6 +29,7 @@ class Robot:
             veer,
         )
         self.commands, self.results, self.steps = [Velocity()], [], 0
+        self.endings, self.track = [], [self.pose]
         self._queue = deque([Velocity()] * lag_ticks)
         self.pilot = Pilot(
             PilotSettings(**settings), limits or Limits(), Guard(Footprint()), self._receive
@@ -39,7 +41,8 @@ class Robot:
         return Moment(self.time, self.time)
 
     def _receive(self, value):
-        (self.commands if isinstance(value, Velocity) else self.results).append(value)
+        lists = {Velocity: self.commands, StepEnding: self.endings, StepResult: self.results}
+        lists[type(value)].append(value)
 
     def tick(self, count=1, odometry=True):
         for _ in range(count):
@@ -47,6 +50,7 @@ class Robot:
             forward, turn = np.multiply(self._queue.popleft(), self.gain) * self.tick_s
             self.pose = self.pose.ahead(forward).turned(turn + self.veer * forward)
             self.time += self.tick_s
+            self.track.append(self.pose)
             if odometry:
                 self.pilot.hear_odometry(self.time, self.pose.matrix(), self.now)
             self.pilot.watch(self.now)
@@ -57,18 +61,37 @@ class Robot:
 
     def do(self, action, run="a"):
         self.begin(action, run)
+        return self.rest()
+
+    def roll(self, action):
+        """Returns once the step's end has been announced."""
+        self.begin(action)
+        while len(self.results) < self.steps and self.steps - 1 not in (
+            e.step for e in self.endings
+        ):
+            self.tick()
+
+    def rest(self):
         while len(self.results) < self.steps:
             self.tick()
         return self.results[-1]
 
+    def assert_within_limits(self):
+        commands, most = np.array(self.commands), np.array([0.5, 1.5]) * self.tick_s
+        assert (np.abs(commands).max(0) <= (0.2, 0.6)).all()
+        assert (np.abs(np.diff(commands, axis=0)).max(0) <= most + 1e-9).all()
 
-@given(
+
+ROUTES_AND_BASES = (
     st.lists(st.sampled_from(list(Action)[1:]), min_size=30, max_size=60),
     st.sampled_from([0.02, 0.05]),
     st.integers(0, 2),
     st.tuples(st.floats(0.85, 1.15), st.floats(0.85, 1.15)),
     st.floats(-0.03, 0.03),
 )
+
+
+@given(*ROUTES_AND_BASES)
 def test_steps_are_exact_and_errors_do_not_add_up(actions, tick_s, lag_ticks, gain, veer):
     robot = Robot(tick_s, lag_ticks, gain, veer)
     ideal = robot.pose
@@ -77,9 +100,54 @@ def test_steps_are_exact_and_errors_do_not_add_up(actions, tick_s, lag_ticks, ga
         ideal = ideal.after(action)
         assert math.dist(robot.pose.xy, ideal.xy) < 0.02
         assert abs(wrap(robot.pose.yaw - ideal.yaw)) < math.radians(2)
-    commands = np.array(robot.commands)
-    assert (np.abs(commands).max(0) <= (0.2, 0.6)).all()
-    assert (np.abs(np.diff(commands, axis=0)).max(0) <= np.array([0.5, 1.5]) * tick_s + 1e-9).all()
+    robot.assert_within_limits()
+
+
+@given(*ROUTES_AND_BASES, st.randoms(use_true_random=True))
+def test_rolling_keeps_to_the_steps_however_late_they_come(actions, tick_s, lag, gain, veer, rng):
+    robot = Robot(tick_s, lag, gain, veer)
+    ideal, line = robot.pose, [robot.pose.xy]
+    for action in actions:
+        robot.roll(action.name.lower())
+        robot.tick(rng.choice([0, 1, 2, 5, 12, 40]))
+        line += [ideal.after(action, m).xy for m in np.linspace(0, 0.25, 50)]
+        ideal = ideal.after(action)
+        assert robot.endings[-1].pose == pytest.approx(ideal)
+    robot.rest()
+    assert [(one.step, one.outcome) for one in robot.results] == [
+        (k, "done") for k in range(len(actions))
+    ]
+    assert KDTree(line).query(np.array(robot.track)[:, :2])[0].max() < 0.05
+    assert math.dist(robot.pose.xy, ideal.xy) < 0.05
+    robot.assert_within_limits()
+
+
+def test_a_rolling_robot_takes_a_slight_corner_at_speed():
+    robot = Robot()
+    for action in ("forward", "left", "forward", "right", "forward"):
+        robot.roll(action)
+    assert {one.forward_m_s for one in robot.commands[10:]} == {0.2}
+
+
+def test_a_step_that_the_guard_refuses_lets_the_one_before_end_gently():
+    robot = Robot()
+    end = robot.pose.after(Action.FORWARD)
+    robot.pilot.guard.see_scan(np.array([0.6]), np.zeros(1), robot.pose.matrix())
+    robot.roll("forward")
+    robot.roll("forward")
+    assert [one.outcome for one in robot.results] == ["done", "blocked"]
+    assert math.dist(robot.pose.xy, end.xy) < 0.01
+    robot.assert_within_limits()
+
+
+def test_what_appears_in_a_corner_stops_a_rolling_robot():
+    robot = Robot()
+    for action in ("forward", "left"):
+        robot.roll(action)
+    robot.begin("forward")
+    robot.pilot.guard.see_scan(np.array([0.26]), np.array([-0.1]), robot.pose.matrix())
+    robot.tick()
+    assert (robot.results[-1].outcome, robot.commands[-1]) == ("blocked", Velocity())
 
 
 def lose_odometry(robot):
@@ -138,8 +206,11 @@ def press_and_release(robot):
         (lambda robot: robot.pilot.hear_status(Status("failed", run="a"), robot.now), "cancelled"),
     ],
 )
-def test_a_fault_stops_the_robot_and_its_run_never_resumes(fault, reason):
+@pytest.mark.parametrize("before", [(), ("forward", "left")])
+def test_a_fault_stops_the_robot_and_its_run_never_resumes(fault, reason, before):
     robot = Robot()
+    for action in before:
+        robot.roll(action)
     robot.begin("forward")
     robot.tick(3)
     assert robot.commands[-1].forward_m_s > 0

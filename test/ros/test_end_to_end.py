@@ -22,7 +22,7 @@ from vln_robot.sim.generate import split_episode
 
 
 def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navigator, world):
-    rehearsal, frames, successes = rehearse(speed=100, image_size=96), {}, 0
+    rehearsal, frames, successes = rehearse(speed=100, image_size=96, rolling=False), {}, 0
     for name, decode in (("rgb", decode_color), ("depth", decode_depth)):
 
         def keep(image, name=name, decode=decode):
@@ -54,6 +54,17 @@ def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navi
             assert abs(wrap(pose.yaw - ideal.yaw)) < math.radians(2)
             ideal, last = ideal.after(decision.action), result
     assert successes >= 2
+
+
+def test_the_robot_rolls_from_step_to_step(rehearse, world, episode):
+    rehearsal = rehearse(speed=4, image_size=96)
+    take = rehearsal.run(episode.wordings)
+    assert (take.status.state, take.end.contacts) == ("arrived", 0)
+    assert world.distance_to_goal(take.end.pose[:2]) < 3
+    assert [one.step for one in take.results] == list(range(take.status.step - 1))
+    moves = np.array(rehearsal.commands)[:, 1:].any(1)
+    assert (moves[:-1] & ~moves[1:]).sum() < len(take.results) / 3
+    assert take.thoughts[-1].frame_stamp > take.results[-1].stamp
 
 
 def set_off(rehearsal, episode):

@@ -1,12 +1,13 @@
 """One node at a time, with the test as the robot."""
 
 import time
+from functools import partial
 
 import msgspec
 import numpy as np
 import pytest
 import yaml
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
@@ -98,6 +99,22 @@ def test_the_drive_heeds_a_latched_estop_and_stale_odometry(alone):
     odometry_on.clear()
     assert client.wait(lambda: results and speeds[-1] == 0, 10)
     assert results[0].reason == "no_odometry"
+
+
+def test_a_drive_that_has_just_started_waits_for_a_slow_camera_to_be_found(alone):
+    _, client = alone("drive")
+    node, results, commands = client.node, [], []
+    odometry, send = node.create_publisher(Odometry, "odom", 1), node.json_publisher("vln/step")
+    node.every(0.02, lambda: odometry.publish(Odometry(header=header(time.time(), "odom"))))
+    node.subscribe_json("vln/step_result", StepResult, results.append)
+    node.create_subscription(Twist, "cmd_vel", commands.append, 100)
+    assert client.wait(lambda: node.count_subscribers(node.resolve_topic_name("vln/step")), 60)
+    repeat = node.create_timer(0.05, partial(send, Step(1, 0, "forward", time.time())))
+    client.wait(lambda: False, 0.2)
+    node.create_publisher(Image, "depth/image", 1)
+    assert client.wait(lambda: results, 10)
+    repeat.cancel()
+    assert (results[0].reason, commands) == ("no_obstacle_sensor", [])
 
 
 def test_an_unsafe_parameter_is_refused_at_start(alone, tmp_path):

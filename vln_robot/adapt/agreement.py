@@ -1,4 +1,4 @@
-"""Preparing encoders for int8, and checking that the navigator decides with it as with fp32."""
+"""Preparing encoders for int8 and fp16, and checking that the navigator decides as in fp32."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from vln_robot.action import Action
 from vln_robot.adapt.walks import Images, Rig, walk
 from vln_robot.navigator import Navigator
 from vln_robot.runtime.bundle import REFERENCE, Bundle
+from vln_robot.runtime.onnx_session import OnnxSession, gpu_present
 from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
-from vln_robot.runtime.session import OnnxSession
 from vln_robot.sim.course import Course
 
 FRAMES = 16  # that the ranges of activations are taken from
@@ -64,7 +64,9 @@ def checked_overlay(
     overlay = Overlay.of(
         weights, images[np.linspace(0, len(images) - 1, FRAMES).astype(int)], notes
     )
-    return Overlay(overlay.data, replace(notes, int8=agreement(bundle, overlay, trials)))
+    int8 = agreement(bundle, overlay, trials)
+    fp16 = agreement(bundle, overlay, trials, "fp16") if gpu_present() else None
+    return Overlay(overlay.data, replace(notes, int8=int8, fp16=fp16))
 
 
 def add_int8(
@@ -78,12 +80,14 @@ def add_int8(
     return overlay.notes.int8
 
 
-def agreement(bundle: Bundle, overlay: Overlay, trials: Sequence[Trial]) -> Agreement:
+def agreement(
+    bundle: Bundle, overlay: Overlay, trials: Sequence[Trial], precision: str = "int8"
+) -> Agreement:
     """Each precision carries its own recurrent state, so that errors can add up as on a robot."""
     bundle = bundle.seeing_with(overlay)
     navigators = [
-        Navigator(bundle, OnnxSession(bundle, "cpu", precision, 1), adaptation="none")
-        for precision in ("fp32", "int8")
+        Navigator(bundle, OnnxSession(bundle, "auto", each, 1), adaptation="none")
+        for each in ("fp32", precision)
     ]
     chosen: list[list[Action]] = []
     for trial in trials:

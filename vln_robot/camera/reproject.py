@@ -25,13 +25,6 @@ class Reprojector:
         room = np.where(downward > 0, reference.height, CEILING_M - reference.height)
         self._farthest = (room / np.abs(downward).clip(1e-3))[:, None].astype(np.float32)
 
-    def see(
-        self, rgb: np.ndarray, depth: np.ndarray, camera: Camera, base_to_world: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Remembers this frame, and returns the reference view with its holes filled."""
-        self.add(rgb, depth, camera, base_to_world)
-        return self.filled(*self.render(base_to_world))
-
     def add(
         self, rgb: np.ndarray, depth: np.ndarray, camera: Camera, base_to_world: np.ndarray
     ) -> None:

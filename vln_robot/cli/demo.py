@@ -63,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
             "camera",
             "device",
             "precision",
+            "backend",
             "adaptation",
             "profile",
             "threads",

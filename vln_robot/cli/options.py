@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vln_robot.choices import ADAPTATIONS, DEVICES, PRECISIONS, WORLDS
+from vln_robot.choices import ADAPTATIONS, BACKENDS, DEVICES, PRECISIONS, WORLDS
 
 if TYPE_CHECKING:
     from vln_robot.camera import Camera
@@ -91,6 +91,7 @@ def add_navigator(parser: argparse.ArgumentParser, threads: int) -> None:
     add_model(parser)
     add_camera(parser)
     parser.add_argument("--precision", default="auto", choices=PRECISIONS)
+    parser.add_argument("--backend", default="onnx", choices=BACKENDS)
     parser.add_argument("--adaptation", default="auto", choices=ADAPTATIONS, help="to the camera")
     parser.add_argument("--profile", default="", metavar="DIR", help="what `calibrate` wrote")
     add_compute(parser, threads)
@@ -132,8 +133,8 @@ def course_of(args: argparse.Namespace, split: str, seed: int) -> Course:
 def load_navigator(args: argparse.Namespace, camera: Camera | None) -> Navigator:
     from vln_robot.navigator import Navigator
 
-    options = args.device, args.precision, args.threads, args.adaptation
-    return Navigator.load(args.model, camera, *options, profile=args.profile)
+    options = args.device, args.precision, args.threads, args.adaptation, args.backend
+    return Navigator.load(args.model, camera, *options, args.profile)
 
 
 def say(args: argparse.Namespace, text: str) -> None:

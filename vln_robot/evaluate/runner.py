@@ -51,6 +51,7 @@ class Evaluation:
     scenes: str | None = None
     each_wording: bool = False
     shots: str | None = None  # a file of episodes to take them in, instead of the training houses
+    backend: str = "onnx"
 
 
 class Examiner:
@@ -90,7 +91,8 @@ class Examiner:
             settings.precision,
             1,
             settings.adaptation,
-            profile=self._shots() if self._takes_shots else settings.profile,
+            settings.backend,
+            self._shots() if self._takes_shots else settings.profile,
         )
 
     def run(self, index: int) -> EpisodeResult:
@@ -107,8 +109,8 @@ class Examiner:
         return max(results, key=lambda result: (result.outcome != Outcome.ERROR, result.confidence))
 
     def trip(self, index: int, wordings: Sequence[str]) -> Trip:
-        if self._takes_shots and index // EPISODES_A_DRAW != self._draw:
-            self._draw = index // EPISODES_A_DRAW
+        before, self._draw = self._draw, index // EPISODES_A_DRAW
+        if self._takes_shots and self._draw != before and "navigator" in vars(self):
             self.navigator.use_profile(self._shots())
         world, episode = self.world, self.episode(index)
         navigator = self.navigator if self.settings.agent == "navigator" else None

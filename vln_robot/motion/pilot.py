@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import starmap
 
 import numpy as np
 
@@ -14,7 +15,17 @@ from vln_robot.motion.control import Limits, Phase, StepControl, Velocity
 from vln_robot.motion.guard import Guard
 from vln_robot.motion.trail import Trail
 from vln_robot.pose import Pose, wrap
-from vln_robot.protocol import ESTOP, Fault, Reason, RunId, Status, Step, StepOutcome, StepResult
+from vln_robot.protocol import (
+    ESTOP,
+    Fault,
+    Reason,
+    RunId,
+    Status,
+    Step,
+    StepEnding,
+    StepOutcome,
+    StepResult,
+)
 from vln_robot.settings import Record, Seconds
 
 JUMP_M, JUMP_RAD = 0.3, 0.6  # between two readings of odometry
@@ -25,6 +36,7 @@ FIRST_TICK_S = 0.02
 DRY_STEP_S = 0.5
 LONGEST_STEP_S = 15.0
 REMEMBERED_RUNS = 1000
+ODOMETRY = "odometry"
 
 _ENDED = Reason.CANCELLED, "the run was ended"
 _OVERTAKEN = Reason.STEP_ABORTED, "the next step came before this one ended"
@@ -54,14 +66,14 @@ class PilotSettings(Record, frozen=True, kw_only=True):
 
 
 class Pilot:
-    """`send` gets each `Velocity` and `StepResult`. While there is no step, nothing is sent."""
+    """`send` gets each velocity and all news of a step. Without a step, nothing is sent."""
 
     def __init__(
         self,
         settings: PilotSettings,
         limits: Limits,
         guard: Guard,
-        send: Callable[[Velocity | StepResult], None],
+        send: Callable[[Velocity | StepEnding | StepResult], None],
     ) -> None:
         self.settings, self.limits, self.guard, self._send = settings, limits, guard, send
         self.trail = Trail()
@@ -75,7 +87,8 @@ class Pilot:
         self._heartbeat: tuple[RunId, Moment] | None = None
         self._ended: OrderedDict[RunId, Fault] = OrderedDict()
         self._step: Step | None = None  # the latest that was accepted
-        self._waiting = False  # for its inputs, before it begins
+        self._waiting = False  # for its inputs, or for the step before it to end
+        self._ending = False  # has been announced
         self._control: StepControl | None = None  # while it is being carried out
         self._origin: Pose | None = None
 
@@ -91,6 +104,8 @@ class Pilot:
             return
         if last and step.run != last.run:
             self._end_run(last.run, (Reason.REPLACED, "another run began"), now)
+        elif last and self._ending:
+            self._answer(last, "done", now, None)
         elif self.busy:
             self._finish("aborted", now, _OVERTAKEN)
         if not last or step.run != last.run:
@@ -98,13 +113,16 @@ class Pilot:
         self._step, self._started = step, now
         if self._heartbeat and self._heartbeat[0] == step.run:
             self._heartbeat = step.run, now
-        self._waiting = True
+        self._waiting, self._ending = True, False
+        self._roll_on()
         self.watch(now)
 
     def hear_odometry(self, stamp: float, base_to_odom: np.ndarray, now: Moment) -> None:
         """A reading that is late, frozen or not a number is no reading."""
         latest = self.trail.latest
-        if not np.isfinite(base_to_odom).all() or not self.is_current("odometry", stamp, now):
+        if not np.isfinite(base_to_odom).all() or not self._is_current(
+            ODOMETRY, stamp, now, self.settings.odom_timeout_s
+        ):
             return
         pose = Pose.of_matrix(base_to_odom)
         if latest and _apart(latest[1], pose, JUMP_M, JUMP_RAD):
@@ -123,10 +141,11 @@ class Pilot:
         self._sensors.setdefault(name, None)
 
     def is_current(self, name: str, stamp: float, now: Moment) -> bool:
-        """False for a reading that repeats its stamp, or whose stamp is far from now."""
-        settings = self.settings
+        """False for a sensor's reading that repeats its stamp, or whose stamp is far from now."""
+        return self._is_current(name, stamp, now, self.settings.sensor_timeout_s)
+
+    def _is_current(self, name: str, stamp: float, now: Moment, timeout_s: float) -> bool:
         repeat, self._stamps[name] = self._stamps.get(name) == stamp, stamp
-        timeout_s = settings.odom_timeout_s if name == "odometry" else settings.sensor_timeout_s
         current = not repeat and abs(now.stamp - stamp) <= timeout_s
         if current:
             self._complaints.pop(name, None)
@@ -173,7 +192,7 @@ class Pilot:
         if fault:
             if self._control or self._estopped or age_s > SENSOR_WAIT_S:
                 self.stop(fault, now)
-        elif self._waiting:
+        elif not self._control:
             self._begin(now)
         elif self.settings.dry_run and age_s > DRY_STEP_S:
             self._finish("done", now)
@@ -197,7 +216,7 @@ class Pilot:
         if self._estopped or self.hindrance:
             return ESTOP if self._estopped else self.hindrance
         if not self._odom_at or now.since(self._odom_at) > settings.odom_timeout_s:
-            return self._complaints.get("odometry", _NO_ODOMETRY)
+            return self._complaints.get(ODOMETRY, _NO_ODOMETRY)
         if not self.busy:
             return None
         for name, heard_at in self._sensors.items():
@@ -225,26 +244,41 @@ class Pilot:
         self._control = StepControl(Action[self._step.action.upper()], origin, pose, self.limits)
         self._steer(pose, FIRST_TICK_S, now)
 
+    def _roll_on(self) -> None:
+        """If the guard objects, the step waits, and is judged again from rest."""
+        if self._step and self._control and (latest := self.trail.latest):
+            control = self._control.then(Action[self._step.action.upper()], latest[1])
+            if not self._refusal(control, latest[1]):
+                self._control, self._waiting = control, False
+
+    def _refusal(self, control: StepControl, pose: Pose) -> str:
+        return next(filter(None, starmap(self.guard.refusal, control.remaining(pose))), "")
+
     def _steer(self, pose: Pose, elapsed_s: float, now: Moment) -> None:
-        control = self._control
+        control, step = self._control, self._step
         assert control
-        if control.phase == Phase.MOVING and (
-            refusal := self.guard.refusal(pose, *control.remaining(pose))
-        ):
+        assert step
+        if control.phase == Phase.MOVING and (refusal := self._refusal(control, pose)):
             self._finish("blocked", now, (Reason.NONE, refusal))
             return
         if self.settings.dry_run:
             return
-        forward = control.action == Action.FORWARD
-        velocity = control.update(pose, elapsed_s, self.guard.pace(pose) if forward else math.inf)
+        pace = self.guard.pace(pose) if control.driving else math.inf
+        velocity = control.update(pose, elapsed_s, pace)
         if control.phase == Phase.ASTRAY:
             self.stop(_ASTRAY, now)
         elif control.phase == Phase.STALLED:
             self.stop(_STALLED, now)
+        elif control.phase == Phase.DONE and self._waiting:
+            self._origin = control.target
+            self._begin(now)
         elif control.phase == Phase.DONE:
             self._finish("done", now)
         else:
             self._send(velocity)
+            if not (self._ending or self._waiting) and control.nearly_done(pose):
+                self._ending = True
+                self._send(StepEnding(step.run, step.step, control.target))
 
     def _end_run(self, run: RunId, fault: Fault, now: Moment) -> None:
         self._ended.setdefault(run, fault)
@@ -256,7 +290,8 @@ class Pilot:
             self._origin = None
 
     def _finish(self, outcome: StepOutcome, now: Moment, fault: Fault | None = None) -> None:
-        control, self._control, self._waiting = self._control, None, False
+        control, self._control = self._control, None
+        self._waiting = self._ending = False
         assert self._step
         if not control:
             self._answer(self._step, outcome, now, fault)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from collections import OrderedDict
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.fx.experimental.optimization import fuse
 from torch.nn import functional as F
 from torchvision.models.resnet import BasicBlock, Bottleneck
 
@@ -91,6 +94,16 @@ class DepthEncoder(nn.Module):
         """(B, H, W) metres, 0 where there is no reading -> (B, cells, C)"""
         scaled = F.avg_pool2d(depth.clamp(0, MAX_DEPTH_M)[:, None] / MAX_DEPTH_M, 2)
         return self.compress(self.trunk(scaled)).flatten(2).transpose(1, 2)
+
+
+Encoder = TypeVar("Encoder", RgbEncoder, DepthEncoder)
+
+
+def fused(encoder: Encoder) -> Encoder:
+    """A faster copy for inference, with BatchNorm folded into the convolutions."""
+    encoder = copy.deepcopy(encoder).eval()
+    encoder.trunk = fuse(encoder.trunk).to(memory_format=torch.channels_last)  # type: ignore
+    return encoder
 
 
 class Encoders(nn.Module):

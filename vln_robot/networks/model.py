@@ -1,12 +1,11 @@
-"""The four networks of a bundle, and running them through torch."""
+"""The four networks of a bundle, and the device that they run on."""
 
 from __future__ import annotations
 
-import numpy as np
 import torch
 from torch import nn
 
-from vln_robot.errors import InputError, VlnError
+from vln_robot.errors import VlnError
 from vln_robot.networks.encoders import DepthEncoder, RgbEncoder
 from vln_robot.networks.policies import build_policy
 from vln_robot.networks.text import TextEncoder
@@ -56,26 +55,3 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
-
-
-class TorchSession:
-    """The counterpart of `OnnxSession`."""
-
-    def __init__(self, bundle: Bundle, device: str, precision: str, threads: int) -> None:
-        if precision == "int8":
-            raise InputError("int8 runs only through ONNX Runtime: use the backend `onnx`")
-        self._bundle, self._device = bundle, prepare_device(device, threads)
-        self._overlay: Overlay | None = None
-        self.device, self.precision = self._device.type, "fp32"
-
-    def use(self, overlay: Overlay) -> None:
-        if overlay is not self._overlay:
-            self._model = Model.from_bundle(self._bundle, overlay).to(self._device)
-            self._overlay = overlay
-
-    def run(self, graph: str, *inputs: np.ndarray) -> list[np.ndarray]:
-        with torch.inference_mode():
-            outputs = self._model.get_submodule(graph)(
-                *(torch.tensor(x, device=self._device) for x in inputs)
-            )
-        return [x.cpu().numpy() for x in (outputs[:4] if graph == "policy" else [outputs])]

@@ -21,7 +21,7 @@ from vln_robot.motion.footprint import Footprint
 from vln_robot.motion.guard import BlindZone, Guard
 from vln_robot.motion.pilot import Pilot, PilotSettings
 from vln_robot.pose import odometry_transform
-from vln_robot.protocol import Reason, Status, Step, StepResult
+from vln_robot.protocol import Reason, Status, Step, StepEnding, StepResult
 from vln_robot.ros.feed import AnyImage, Feed
 from vln_robot.ros.messages import header
 from vln_robot.ros.mounts import Mounts, tf_lookup
@@ -32,6 +32,7 @@ from vln_robot.wiring import Wiring
 
 WATCH_S = 0.05
 DISCOVER_S = 0.5
+STARTING_S = 0.9  # until then, a sensor that is there may not have been discovered
 DEPTH_PERIOD_S = 0.09  # frames that come faster than about 10 Hz aren't decoded
 LINGER_S = 10.0  # after the last step, before the depth images are let go
 DEPTH, LASER = "depth image", "laser scan"
@@ -54,8 +55,9 @@ class DriveNode(VlnNode):
             self.settings(PilotSettings), self.settings(Limits), self._guard, self._send
         )
         self._needed_at = self._decoded_at = -np.inf
-        self._guarded, self._refusal = False, ""
+        self._guarded, self._refusal, self._born = False, "", self.now().steady
         self._answer = self.json_publisher("vln/step_result")
+        self._announce = self.json_publisher("vln/step_ending")
         if not pilot.settings.dry_run:
             kind = TwistStamped if wiring.stamped_cmd_vel else Twist
             self._cmd_vel = self.create_publisher(kind, wiring.cmd_vel_topic, 1)
@@ -73,7 +75,10 @@ class DriveNode(VlnNode):
     def close(self) -> None:
         self._pilot.stop((Reason.SHUTDOWN, "the drive was shut down"), self.now())
 
-    def _send(self, value: Velocity | StepResult) -> None:
+    def _send(self, value: Velocity | StepEnding | StepResult) -> None:
+        if isinstance(value, StepEnding):
+            self._announce(value)
+            return
         if isinstance(value, StepResult):
             self._answer(value)
             if value.outcome != "done":
@@ -108,7 +113,9 @@ class DriveNode(VlnNode):
         takers = self.get_subscriptions_info_by_topic(self.resolve_topic_name(wiring.cmd_vel_topic))
         kinds = {taker.topic_type.rpartition("/")[2] for taker in takers}
         pilot.hindrance = None
-        if kinds and wiring.command_type not in kinds and not pilot.settings.dry_run:
+        if self.now().steady - self._born < STARTING_S:
+            pilot.hindrance = Reason.NO_OBSTACLE_SENSOR, "the drive is still looking for sensors"
+        elif kinds and wiring.command_type not in kinds and not pilot.settings.dry_run:
             cure = f"set stamped_cmd_vel to {str(not wiring.stamped_cmd_vel).lower()}"
             pilot.hindrance = Reason.BAD_BASE, f"the base takes {kinds.pop()}: {cure}"
 

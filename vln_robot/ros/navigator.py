@@ -11,7 +11,7 @@ from vln_robot.errors import InputError, ProfileError
 from vln_robot.mission import Mission, MissionSettings
 from vln_robot.navigator import Navigator
 from vln_robot.presets import depth_advice
-from vln_robot.protocol import Reason, Status, Step, StepResult, Thought
+from vln_robot.protocol import Reason, Status, Step, StepEnding, StepResult, Thought
 from vln_robot.ros.displays import Displays
 from vln_robot.ros.mounts import Mounts, tf_lookup
 from vln_robot.ros.node import LATCHED, VlnNode, run_node
@@ -30,6 +30,7 @@ class NavigatorSettings(Record, frozen=True, kw_only=True):
     precision: str = "auto"
     threads: int = 2
     adaptation: str = "auto"
+    backend: str = "onnx"
 
 
 class NavigatorNode(VlnNode):
@@ -54,6 +55,7 @@ class NavigatorNode(VlnNode):
         )
         self.subscribe_estop(mission.set_estop)
         self.subscribe_json("vln/step_result", StepResult, self._on_result)
+        self.subscribe_json("vln/step_ending", StepEnding, self._on_ending)
         self.create_subscription(String, "vln/instruction", self._on_instruction, 10)
         self.create_subscription(String, "vln/profile", self._on_profile, LATCHED)
         self.create_service(Trigger, "vln/cancel", self._on_cancel)
@@ -74,7 +76,8 @@ class NavigatorNode(VlnNode):
                 settings.precision,
                 settings.threads,
                 settings.adaptation,
-                profile=self._profile,
+                settings.backend,
+                self._profile,
             )
             where = "GPU" if navigator.device == "cuda" else "CPU"
             log.info(f"the model {settings.model} runs on the {where}, in {navigator.precision}")
@@ -124,20 +127,29 @@ class NavigatorNode(VlnNode):
         return response
 
     def _on_result(self, result: StepResult) -> None:
-        self._senses.odometry, self._rested = None, self.now()
-        self._mission.finish_step(result, self._rested)
+        self._mission.finish_step(result, self.now())
+        if not self._mission.moving:
+            self._senses.odometry, self._rested = None, self.now()
+
+    def _on_ending(self, ending: StepEnding) -> None:
+        self._mission.hear_ending(ending)
+        self._decide()
 
     def _on_reading(self, stream: str, stamp: float) -> None:
-        """Only frames that are used get decoded. Both are of the robot at rest, so they pair."""
-        mission, senses, now = self._mission, self._senses, self.now()
         if stream != "odometry":
-            mission.hear(stream, stamp, now)
+            self._mission.hear(stream, stamp, self.now())
+        self._decide()
+
+    def _decide(self) -> None:
+        """Only frames that are used get decoded. Any two of a robot at rest make a pair."""
+        mission, senses, now = self._mission, self._senses, self.now()
         stamps = senses.stamps
         if not (
             stamps and all(mission.wants(one, now) for one in stamps) and self._drive_listens()
         ):
             return
-        if not senses.odometry and now.steady - self._rested.steady < ODOMETRY_WAIT_S:
+        pose = senses.pose_in_motion if mission.moving else senses.pose
+        if pose is None and (mission.moving or now.steady - self._rested.steady < ODOMETRY_WAIT_S):
             return
         navigator = self._navigator
         assert navigator
@@ -146,11 +158,12 @@ class NavigatorNode(VlnNode):
             rgb, depth, navigator.camera = senses.frame(profiled or navigator.bundle.camera)
             if not mission.status.step:
                 self.get_logger().info(f"the camera is {navigator.camera.summary()}")
-            thought = mission.decide(rgb, depth, senses.pose, stamps[0], self.now)
+            thought = mission.decide(rgb, depth, pose, stamps[0], self.now)
         except InputError as error:
             reason = Reason.BAD_PROFILE if isinstance(error, ProfileError) else Reason.BAD_IMAGE
             mission.end("failed", reason, str(error), now)
-        else:
+            return
+        if thought:
             caption = f"step {thought.step.step}: {thought.step.action}"
             self._displays.show(navigator.seen, caption, stamps[0], senses.odometry)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from vln_robot.choices import ADAPTATIONS, PRECISIONS
+from vln_robot.choices import ADAPTATIONS, BACKENDS, PRECISIONS
 from vln_robot.errors import InputError
 from vln_robot.presets import presets
 
@@ -20,8 +20,10 @@ ARGUMENTS = {
     "profile": (str, f"{_SEEING} drive", "the folder that calibration writes"),
     "device": (str, _SEEING, "auto, cpu or cuda"),
     "precision": (str, "navigator", ", ".join(PRECISIONS)),
+    "backend": (str, "navigator", ", ".join(BACKENDS)),
     "adaptation": (str, _SEEING, f"to the camera: {', '.join(ADAPTATIONS)}"),
     "threads": (int, "navigator", "CPU cores for the encoders"),
+    "rolling": (bool, "navigator", "decide the next step before this one ends"),
     "use_sim_time": (bool, f"{_SEEING} drive", "follow /clock"),
     "dry_run": (bool, "drive", "decide, but never move"),
     "stamped_cmd_vel": (bool, "drive sim", "the base takes TwistStamped"),

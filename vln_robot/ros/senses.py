@@ -12,11 +12,14 @@ from rclpy.subscription import Subscription
 from vln_robot.camera import Camera
 from vln_robot.camera.decode import decode_color, decode_depth
 from vln_robot.moment import seconds
+from vln_robot.motion.trail import Trail
 from vln_robot.pose import odometry_transform
 from vln_robot.ros.feed import AnyImage, Feed
 from vln_robot.ros.mounts import Mounts
 from vln_robot.ros.node import NEWEST, VlnNode
 from vln_robot.wiring import Wiring
+
+APART_S = 0.03  # between colour, depth and odometry in motion: 1° at the default rate of turning
 
 
 class Senses:
@@ -35,6 +38,7 @@ class Senses:
         }
         self._images: dict[str, AnyImage] = {}
         self._subscription: Subscription | None = None
+        self._trail = Trail()
         self.odometry: Odometry | None = None
 
     def listen(self, on: bool) -> None:
@@ -51,6 +55,7 @@ class Senses:
             self._node.destroy_subscription(self._subscription)
             self._subscription = self.odometry = None
             self._images.clear()
+            self._trail.clear()
 
     @property
     def stamps(self) -> list[float]:
@@ -62,6 +67,13 @@ class Senses:
     @property
     def pose(self) -> np.ndarray | None:
         return self.odometry and odometry_transform(self.odometry)
+
+    @property
+    def pose_in_motion(self) -> np.ndarray | None:
+        """At the depth image; None unless there are colour and odometry of that moment."""
+        (color, depth), latest = self.stamps, self._trail.latest
+        together = latest and max(abs(color - depth), depth - latest[0]) <= APART_S
+        return self._trail.at(depth) if together else None
 
     def frame(self, otherwise: Camera) -> tuple[np.ndarray, np.ndarray, Camera]:
         """`otherwise` is the camera if the parameters name none. Raises `InputError`."""
@@ -77,4 +89,6 @@ class Senses:
 
     def _on_odometry(self, odometry: Odometry) -> None:
         self.odometry = odometry
+        if np.isfinite(base_to_odom := odometry_transform(odometry)).all():
+            self._trail.add(seconds(odometry), base_to_odom)
         self._heard("odometry", seconds(odometry))

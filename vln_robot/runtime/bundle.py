@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,7 +24,7 @@ from vln_robot.runtime.architecture import Architecture
 from vln_robot.runtime.overlay import EncoderNotes, Overlay
 from vln_robot.settings import Record
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 REFERENCE = "reference"
 MANIFEST, VOCABULARY, WEIGHTS = "manifest.json", "vocabulary.json", "weights.safetensors"
 ENCODERS = ("rgb", "depth")
@@ -99,12 +99,16 @@ class Bundle:
         """Of the reference weights, which meta-training and quantising leave as they are."""
         return self.manifest.checksums.get(WEIGHTS, "")
 
-    def weights(self, overlay: Overlay | None = None) -> dict[str, np.ndarray]:
-        """By name, with those that are stored in fp16 widened."""
+    def weights(
+        self, overlay: Overlay | None = None, graphs: Collection[str] = tuple(GRAPH_INPUTS)
+    ) -> dict[str, np.ndarray]:
+        """Of these graphs, by name, with those that are stored in fp16 widened."""
         stored = safetensors.numpy.load(_verified(self.folder, self.manifest, WEIGHTS))
         return {
-            name: w.astype(np.float32) if w.dtype == np.float16 else w for name, w in stored.items()
-        } | (overlay.weights() if overlay else {})
+            name: w.astype(np.float32) if w.dtype == np.float16 else w
+            for name, w in (stored | (overlay.stored() if overlay else {})).items()
+            if name.partition(".")[0] in graphs
+        }
 
     def overlay(self, name: str) -> Overlay:
         if name not in self._overlays:

@@ -31,7 +31,7 @@ class InnerLoop(Record, frozen=True, kw_only=True):
 
 
 class Agreement(Record, frozen=True, kw_only=True):
-    """How often int8 chose what fp32 chose. A stop is a step on which either chose to stop."""
+    """How often a precision chose as fp32 did. A stop is a step on which either chose to stop."""
 
     moves: int
     same_moves: int
@@ -50,6 +50,7 @@ class Agreement(Record, frozen=True, kw_only=True):
 
 class EncoderNotes(Record, frozen=True, kw_only=True):
     int8: Agreement | None = None
+    fp16: Agreement | None = None  # checked only where there is a GPU
     inner: InnerLoop = InnerLoop()
     training: dict[str, Any] = {}
 
@@ -79,9 +80,11 @@ class Overlay:
     def checksum(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
+    def stored(self) -> dict[str, np.ndarray]:
+        return {name: w for name, w in safetensors.numpy.load(self.data).items() if name != _FRAMES}
+
     def weights(self) -> dict[str, np.ndarray]:
-        stored = safetensors.numpy.load(self.data)
-        return {name: w.astype(np.float32) for name, w in stored.items() if name != _FRAMES}
+        return {name: w.astype(np.float32) for name, w in self.stored().items()}
 
     def frames(self) -> np.ndarray:
         return safetensors.numpy.load(self.data).get(_FRAMES, np.empty(0))

@@ -18,7 +18,7 @@ from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.overlay import EncoderNotes, Overlay
 from vln_robot.settings import Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PROFILE = "profile.json"
 FewShot = Literal["auto", "maml", "finetune"]
 

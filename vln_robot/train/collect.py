@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +9,12 @@ from random import Random
 
 import numpy as np
 import torch
-from torch.fx.experimental.optimization import fuse
 
 from vln_robot.action import STEP_M, Action
 from vln_robot.camera import Camera
 from vln_robot.language.instruction import pad
 from vln_robot.language.vocabulary import MAX_TOKENS, PAD, Vocabulary
+from vln_robot.networks.encoders import fused
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import WORDING_SLOTS
 from vln_robot.sim.course import Course
@@ -135,9 +134,7 @@ class Collector:
         self.run, self.model, self.vocabulary = run, model, vocabulary
         config = model.config
         self.camera = Camera().sized(config.rgb.image_size, config.depth.image_size)
-        self.rgb, self.depth = copy.deepcopy(model.rgb).eval(), copy.deepcopy(model.depth).eval()
-        for encoder in (self.rgb, self.depth):
-            encoder.trunk = fuse(encoder.trunk).to(memory_format=torch.channels_last)  # type: ignore
+        self.rgb, self.depth = fused(model.rgb), fused(model.depth)
 
     def collect(self, indices: Sequence[int], driver: Driver) -> list[Drive]:
         with torch.inference_mode(), self.run.autocast():

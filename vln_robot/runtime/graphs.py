@@ -1,0 +1,91 @@
+"""An encoder's graph with its weights inside, in each precision."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import onnxruntime as ort
+
+from vln_robot.files import replacing
+from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.overlay import Overlay
+
+if TYPE_CHECKING:
+    import onnx
+
+CACHED_GRAPHS = 12
+
+
+def cache_path(kind: str, bundle: Bundle, overlay: Overlay) -> Path:
+    """Where to keep what is made from these very encoders."""
+    sources = f"{bundle.checksum} {overlay.checksum} {ort.__version__}"
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return home / "vln_robot" / kind / hashlib.sha256(sources.encode()).hexdigest()[:32]
+
+
+def float_graph(graph: bytes, weights: Mapping[str, np.ndarray], *, half: bool) -> bytes:
+    """With `half`, it computes in fp16; its inputs and outputs are as they were."""
+    model = _filled(graph, weights)
+    if half:
+        from onnxruntime.transformers.float16 import convert_float_to_float16
+
+        model = convert_float_to_float16(model, keep_io_types=True)
+    return model.SerializeToString()
+
+
+def int8_graph(bundle: Bundle, overlay: Overlay) -> bytes:
+    """The RGB encoder, made on first use and cached. The depth encoder gains too little."""
+    path = cache_path("int8", bundle, overlay).with_suffix(".onnx")
+    with suppress(OSError):
+        return path.read_bytes()
+    graph = _quantised(bundle.graph("rgb"), bundle.weights(overlay, ["rgb"]), overlay.frames())
+    with suppress(OSError):  # a robot's disk may be read-only
+        for old in sorted(path.parent.glob("[!.]*.onnx"), key=os.path.getmtime)[:-CACHED_GRAPHS]:
+            old.unlink()
+        with replacing(path) as scratch:
+            scratch.write_bytes(graph)
+    return graph
+
+
+def _filled(graph: bytes, weights: Mapping[str, np.ndarray]) -> onnx.ModelProto:
+    import onnx
+
+    model = onnx.load_from_string(graph)
+    for tensor in model.graph.initializer:
+        if tensor.name in weights:
+            tensor.CopyFrom(onnx.numpy_helper.from_array(weights[tensor.name], tensor.name))
+    return model
+
+
+def _quantised(graph: bytes, weights: Mapping[str, np.ndarray], frames: np.ndarray) -> bytes:
+    import onnx
+    from onnxruntime import quantization
+
+    class Frames(quantization.CalibrationDataReader):
+        inputs = ({"rgb": frame[None]} for frame in frames)
+
+        def get_next(self) -> dict[str, np.ndarray] | None:
+            return next(self.inputs, None)
+
+    with tempfile.TemporaryDirectory() as folder:
+        whole, fused, small = (Path(folder, f"{name}.onnx") for name in ("fp32", "fused", "int8"))
+        onnx.save(_filled(graph, weights), whole)
+        quantization.quant_pre_process(whole, fused, skip_symbolic_shape=True)
+        trunk = [node.name for node in onnx.load(fused).graph.node if "/trunk/" in node.name]
+        quantization.quantize_static(
+            fused,
+            small,
+            Frames(),
+            per_channel=True,
+            reduce_range=True,  # without VNNI, x86 saturates on weights of more than 7 bits
+            activation_type=quantization.QuantType.QUInt8,
+            nodes_to_quantize=trunk,
+        )
+        return small.read_bytes()

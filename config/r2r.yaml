@@ -20,6 +20,7 @@ feature_dropout: 0.3   # for envdrop, the same channels throughout an episode
 word_dropout: 0.05
 alone: 0.3             # the share of leo's batches that have one instruction a route
 sampled: 0.15          # the share of batches in which a follower or monitor takes its own samples
+mirrored: 0            # the share of batches that have left and right swapped, in words and views
 
 held_out: 6            # buildings of train, on which the checkpoint is chosen
 checks: 4

@@ -37,6 +37,7 @@ class R2rConfig(Record, frozen=True, kw_only=True):
     held_out: Count
     checks: Count
     augment: Augment
+    mirrored: Share = 0.0
 
     def __post_init__(self) -> None:
         if self.pooling != "mean" and not self.leo:

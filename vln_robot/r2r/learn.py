@@ -10,9 +10,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from vln_robot.r2r.agents import Agent
+from vln_robot.language.vocabulary import UNKNOWN
 from vln_robot.r2r.features import Features
 from vln_robot.r2r.graph import Atlas
+from vln_robot.r2r.model import Trained
 from vln_robot.r2r.rollout import Rollouts, Wordings
 from vln_robot.runtime.architecture import WORDING_SLOTS
 from vln_robot.sim.episode import SUCCESS_M
@@ -39,8 +40,10 @@ def by_length(tasks: Sequence[Task]) -> list[Task]:
 
 
 class Teacher:
-    def __init__(self, agent: Agent, atlas: Atlas, features: Features) -> None:
-        self._agent, self._atlas, self._features = agent, atlas, features
+    def __init__(self, trained: Trained, atlas: Atlas, features: Features) -> None:
+        self._agent, self._atlas, self._features = trained.agent, atlas, features
+        sides = trained.vocabulary.encode("left right")
+        self._swapped = {} if UNKNOWN in sides else dict(zip(sides, sides[::-1], strict=True))
 
     def losses(self, tasks: Sequence[Task], rng: np.random.Generator) -> dict[str, Tensor]:
         """EnvDrop's imitation follows the teacher; the others' at times takes its own samples."""
@@ -54,12 +57,17 @@ class Teacher:
             ]
             for task in tasks
         ]
+        hand = -1 if config.mirrored and rng.random() < config.mirrored else 1
+        if hand < 0:
+            wordings = [[[self._swapped.get(k, k) for k in row] for row in own] for own in wordings]
         starts, goals, headings = (
             np.array(column) for column in list(zip(*tasks, strict=True))[:3]
         )
 
         def set_off() -> Rollouts:
-            return Rollouts(self._agent, self._atlas, self._features, wordings, starts, headings)
+            return Rollouts(
+                self._agent, self._atlas, self._features, wordings, starts, headings, hand
+            )
 
         follow = config.agent == "envdrop" or rng.random() >= config.sampled
         losses = self._imitation(set_off(), goals, follow=follow)

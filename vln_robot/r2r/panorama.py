@@ -32,17 +32,18 @@ def look(
     headings: np.ndarray,
     device: torch.device,
     kept: Tensor | None = None,
+    hand: int = 1,
 ) -> Panorama:
-    """`kept` (B, 1, D) scales the features' channels, for dropout."""
+    """`kept` (B, 1, D) scales the features' channels, for dropout. A `hand` of -1 is a mirror."""
     views = torch.from_numpy(features[places]).to(device).float()
     views = views if kept is None else views * kept
     is_open = atlas.neighbours[places] >= 0
     used = np.s_[places, : is_open.sum(1).max()]
     faced = torch.from_numpy(atlas.views[used]).to(device)
     ways = torch.cat([views.mean(1, True), views[torch.arange(len(places))[:, None], faced]], 1)
-    turns = _orientation(atlas.headings[used] - headings[:, None], atlas.elevations[used])
+    turns = _orientation(hand * (atlas.headings[used] - headings[:, None]), atlas.elevations[used])
     stop = np.broadcast_to(np.eye(5, dtype=np.float32)[4], (len(places), 1, 5))
-    around = _orientation(_VIEW_HEADINGS - headings[:, None], _VIEW_ELEVATIONS)
+    around = _orientation(hand * (_VIEW_HEADINGS - headings[:, None]), _VIEW_ELEVATIONS)
 
     def joined(seen: Tensor, angles: np.ndarray) -> Tensor:
         return torch.cat([seen, *[torch.from_numpy(angles).to(device)] * _REPEATS], -1)

@@ -31,8 +31,9 @@ class Rollouts:
         wordings: Sequence[Wordings],
         places: np.ndarray,
         headings: np.ndarray,
+        hand: int = 1,
     ) -> None:
-        self.agent, self._atlas, self._features = agent, atlas, features
+        self.agent, self._atlas, self._features, self._hand = agent, atlas, features, hand
         self.places, self.headings = places.copy(), headings.astype(np.float32)
         self.active = np.ones(len(places), bool)
         self.device, config = agent.first.weight.device, agent.config
@@ -54,9 +55,8 @@ class Rollouts:
             ones = torch.ones(len(self.places), 1, self._features.size, device=self.device)
             self._kept = F.dropout(ones, config.feature_dropout)
         with torch.autocast(self.device.type, enabled=False):  # casts cost more than they save
-            self._seen = look(
-                self._atlas, self._features, self.places, self.headings, self.device, self._kept
-            )
+            where = self._atlas, self._features, self.places, self.headings
+            self._seen = look(*where, self.device, self._kept, self._hand)
             choice = self.agent(self._memory, self._seen, self._previous)
         self._memory = choice.memory
         return choice

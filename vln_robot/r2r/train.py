@@ -55,7 +55,7 @@ def train(run: Run, data: Data, config: R2rConfig) -> float:
         spoken = _spoken(
             run, config, Speaker(config, len(words), atlas, features), atlas, tasks, seen
         )
-    teacher, size = Teacher(trained.agent, atlas, features), -(-config.batch // run.ranks.count)
+    teacher, size = Teacher(trained, atlas, features), -(-config.batch // run.ranks.count)
 
     def losses(step: int, rng: np.random.Generator) -> dict[str, Tensor]:
         new = spoken and step < 0.8 * config.steps and Random(step).random() < SPOKEN_SHARE

@@ -51,7 +51,7 @@ setup(
         "rosbags>=0.10",
         "safetensors>=0.4",
         "scipy>=1.11",
-        "trimesh>=4.6",
+        "trimesh>=4.6.13",
         "tqdm>=4.60",
     ],
     extras_require={

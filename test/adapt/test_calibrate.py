@@ -72,6 +72,19 @@ def test_another_camera_or_bundle_is_refused(folder, world, tmp_path):
         Navigator.load(profile=other)
 
 
+def test_a_profile_of_the_first_format_opens_whole(folder, tmp_path):
+    old = shutil.copytree(folder, tmp_path / "old")
+    notes = json.loads((old / "profile.json").read_text()) | {"format_version": 1}
+    del notes["encoders"]["fp16"]
+    (old / "profile.json").write_text(json.dumps(notes))
+    first, new = (Navigator.load(profile=one, device="cpu").profile for one in (old, folder))
+    assert (first.notes.camera, first.notes.errors) == (new.notes.camera, new.notes.errors)
+    assert (first.overlay.data, first.notes.encoders.int8) == (
+        new.overlay.data,
+        new.notes.encoders.int8,
+    )
+
+
 @pytest.mark.parametrize("renames", [0, 1])
 def test_a_kill_leaves_the_old_profile_whole(folder, tmp_path, monkeypatch, renames):
     bundle, copy = Bundle.open(), shutil.copytree(folder, tmp_path / "copy")

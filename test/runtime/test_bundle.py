@@ -49,7 +49,7 @@ def test_a_manifest_saved_on_windows_opens(copy):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(format_version=3, more=1), "upgrade"),
+        (lambda manifest: manifest.update(format_version=99, more=1), "upgrade"),
         (lambda manifest: manifest.update(step_m=0.5), "step_m"),
         (lambda manifest: manifest["architecture"].update(state_size=99), "don't fit"),
     ],

@@ -13,9 +13,10 @@ def resize_color(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def resize_depth(depth: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Picks readings, since an average across an edge or a hole is a surface that isn't there.
+    """Picks readings, since an average across an edge or a hole is a surface that isn't there."""
+    return readings(cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT))
 
-    No reading (NaN, infinity or less than zero) becomes 0.
-    """
-    small = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
-    return np.where(np.isfinite(small) & (small > 0), small, 0).astype(np.float32)
+
+def readings(depth: np.ndarray) -> np.ndarray:
+    """With 0 for no reading: NaN, infinity or less than zero."""
+    return np.where(np.isfinite(depth) & (depth > 0), depth, 0).astype(np.float32)

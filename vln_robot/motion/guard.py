@@ -13,6 +13,7 @@ import numpy as np
 from vln_robot.action import STEP_M
 from vln_robot.camera import Intrinsics
 from vln_robot.camera.rectify import undistorted
+from vln_robot.camera.resize import readings
 from vln_robot.motion.floor import CELL_M, FloorMap, Seen
 from vln_robot.motion.footprint import Footprint
 from vln_robot.motion.obstacles import Obstacles
@@ -62,7 +63,7 @@ class Guard:
         lens = lens.resized(*(max(1, round(scale * side)) for side in depth.shape[::-1]))
         depth = cv2.resize(depth, (lens.width, lens.height), interpolation=cv2.INTER_NEAREST_EXACT)
         self._has_depth, self._too_close = True, bool(np.isneginf(depth).mean() > 0.02)
-        depth = undistorted(np.where(np.isfinite(depth) & (depth > 0), depth, 0), lens)
+        depth = undistorted(readings(depth), lens)
         lens = replace(lens, distortion=())
         self._obstacles.see_depth(depth, lens, camera_to_odom, time_s)
         eye, axis = complex(*camera_to_odom[:2, 3]), complex(*camera_to_odom[:2, 2])

@@ -136,7 +136,8 @@ class Graph:
             length = np.full(len(linked), math.hypot(down, across) * STRIDE * CELL_M)
             edges += [(linked, other[linked], length), (other[linked], linked, length)]
         starts, ends, lengths = map(np.concatenate, zip(*edges, strict=True))
-        self.lengths = csr_array((lengths, (starts, ends)), (len(rows), len(rows)))
+        pairs = starts.astype(np.int32), ends.astype(np.int32)  # older SciPy searches no others
+        self.lengths = csr_array((lengths, pairs), (len(rows), len(rows)))
         self.clearance = coarse[rows, columns]
         self.points = origin + np.column_stack([columns, rows]) * STRIDE * CELL_M
         squeeze = np.clip(1 - (self.clearance - radius_m) / COMFORT_M, 0, 1)

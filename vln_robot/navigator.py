@@ -143,7 +143,7 @@ class Navigator:
             rows = tuple(itertools.islice(itertools.cycle(rows), WORDING_SLOTS))
         self._session.begin(pad(rows)[None])
         self._last: Action | None = None
-        self._last_but_one = self._last
+        self._last_but_one: Action | None = None
         self._reckoned, self._located = Pose(0, 0, 0), False
         self._sight.reset()
         self.instruction = parsed

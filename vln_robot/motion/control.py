@@ -64,6 +64,7 @@ class StepControl:
         self.limits, self.velocity = limits, Velocity()
         self.driving = self._rolled = False
         self._mark, self._still_s = pose, 0.0
+        self._worst: list[float]
         self._aim(action, origin, pose)
 
     def then(self, action: Action, pose: Pose) -> StepControl:

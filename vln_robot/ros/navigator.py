@@ -178,6 +178,8 @@ class NavigatorNode(VlnNode):
 
 
 def main() -> int:
+    # numba loads SciPy's BLAS wherever it finds it. Nothing here needs it, and it takes 12 MB.
+    sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     return run_node(NavigatorNode)
 
 

@@ -6,6 +6,7 @@ import hashlib
 import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -130,8 +131,8 @@ class Bundle:
 
     def _read_overlay(self, name: str) -> Overlay:
         if name in self.manifest.encoders:
-            data = _verified(self.folder, self.manifest, f"{name}.safetensors")
-            return Overlay(data, self.manifest.encoders[name])
+            read = partial(_verified, self.folder, self.manifest, f"{name}.safetensors")
+            return Overlay(read, self.manifest.encoders[name])
         if name != REFERENCE:
             raise InputError(
                 f"{self.folder} has no {name} encoders: add them with "

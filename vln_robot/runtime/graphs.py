@@ -40,11 +40,11 @@ def float_graph(graph: bytes, weights: Mapping[str, np.ndarray], *, half: bool) 
     return model.SerializeToString()
 
 
-def int8_graph(bundle: Bundle, overlay: Overlay) -> bytes:
+def int8_graph(bundle: Bundle, overlay: Overlay) -> Path | bytes:
     """The RGB encoder, made on first use and cached. The depth encoder gains too little."""
     path = cache_path("int8", bundle, overlay).with_suffix(".onnx")
-    with suppress(OSError):
-        return path.read_bytes()
+    if os.access(path, os.R_OK):
+        return path  # ONNX Runtime would hold on to bytes
     graph = _quantised(bundle.graph("rgb"), bundle.weights(overlay, ["rgb"]), overlay.frames())
     with suppress(OSError):  # a robot's disk may be read-only
         for old in sorted(path.parent.glob("[!.]*.onnx"), key=os.path.getmtime)[:-CACHED_GRAPHS]:

@@ -6,6 +6,7 @@ import ctypes
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -158,13 +159,14 @@ class _Encoder:
 
 
 def _opened(
-    graph: bytes,
+    graph: Path | bytes,
     threads: int,
     weights: Mapping[str, np.ndarray] | None = None,
     providers: Sequence[Any] = (),
 ) -> ort.InferenceSession:
     options = ort.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 3, threads
+    options.enable_cpu_mem_arena = False  # it takes memory, and saves no time on one frame
     options.add_session_config_entry("session.force_spinning_stop", "1")
     values = {
         name: ort.OrtValue.ortvalue_from_numpy(weight)

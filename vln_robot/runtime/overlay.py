@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
@@ -62,7 +62,7 @@ class Overlay:
     The reference encoders' own overlay has no weights.
     """
 
-    data: bytes = safetensors.numpy.save({})
+    source: bytes | Callable[[], bytes] = safetensors.numpy.save({})  # its file, or what reads it
     notes: EncoderNotes = field(default_factory=EncoderNotes)
 
     @classmethod
@@ -75,6 +75,10 @@ class Overlay:
             for name, weight in weights.items()
         }
         return cls(safetensors.numpy.save(stored | {_FRAMES: np.ascontiguousarray(frames)}), notes)
+
+    @property
+    def data(self) -> bytes:
+        return self.source() if callable(self.source) else self.source
 
     @cached_property
     def checksum(self) -> str:

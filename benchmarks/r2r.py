@@ -18,14 +18,15 @@ from vln_robot.r2r.model import Trained
 from vln_robot.r2r.score import score
 
 SPLITS, SEEDS = ("val_seen", "val_unseen"), (0, 1, 2)
+LONGER = "mirrored=0.5 steps=3600"
 BASES = {f"follower{seed}": f"seed={seed}" for seed in SEEDS} | {
     "monitor": "agent=monitor",
-    "envdrop": "agent=envdrop",
-    "a2c": "agent=envdrop a2c=true",
+    "envdrop": f"agent=envdrop {LONGER}",
+    "a2c": f"agent=envdrop a2c=true {LONGER}",
 }
 RUNS = {name + leo: f"{own} leo={bool(leo)}" for name, own in BASES.items() for leo in ("", "-leo")}
 RUNS |= {name: f"leo=true pooling={name}" for name in ("max", "concat", "separate")}
-RUNS["plus"] = f"{RUNS['a2c-leo']} augment.routes=20000 steps=3000"
+RUNS["plus"] = f"{RUNS['a2c-leo']} augment.routes=60000 augment.speaker_steps=4000 steps=12000"
 FOLLOWERS = [f"follower{seed}" for seed in SEEDS]
 # A title, the baseline's runs, the other's, the instructions, and the paper's figures by split.
 ROWS = [

@@ -27,7 +27,7 @@
     precision: auto
     backend: onnx                     # or tensorrt or torch; see docs/performance.md
     threads: 2
-    rolling: true                     # decide the next step before this one ends, and roll on
+    rolling: false                    # decide the next step before this one ends, and roll on
     adaptation: auto                  # see docs/cameras.md
     max_steps: 500                    # after either of these two, the run fails
     max_run_s: 1200.0

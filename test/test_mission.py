@@ -40,7 +40,7 @@ class Bench:
 
 @pytest.fixture
 def bench(navigator, frame):
-    bench = Bench(lambda: navigator, frame, max_steps=4)
+    bench = Bench(lambda: navigator, frame, max_steps=4, rolling=True)
     bench.mission.start(TEXT, at(0))
     return bench
 
@@ -86,7 +86,7 @@ def test_without_rolling_or_a_reference_view_the_robot_stops_first(frame, adapta
 
 
 def test_it_arrives_only_at_rest(navigator, world, episode):
-    bench, time_s = Bench(lambda: navigator, None), 0
+    bench, time_s = Bench(lambda: navigator, None, rolling=True), 0
     bench.mission.start(episode.wordings[0], at(0))
     while bench.mission.running:
         time_s, count = time_s + 1, len(bench.steps)

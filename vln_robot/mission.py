@@ -41,7 +41,7 @@ class MissionSettings(Record, frozen=True, kw_only=True):
     camera_timeout_s: Seconds = 1.0
     frame_wait_s: Seconds = 5.0
     step_timeout_s: Seconds = 20.0
-    rolling: bool = True
+    rolling: bool = False
 
 
 class Mission:

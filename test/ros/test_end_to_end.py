@@ -22,7 +22,7 @@ from vln_robot.sim.generate import split_episode
 
 
 def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navigator, world):
-    rehearsal, frames, successes = rehearse(speed=100, image_size=96, rolling=False), {}, 0
+    rehearsal, frames, successes = rehearse(speed=100, image_size=96), {}, 0
     for name, decode in (("rgb", decode_color), ("depth", decode_depth)):
 
         def keep(image, name=name, decode=decode):
@@ -57,7 +57,7 @@ def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navi
 
 
 def test_the_robot_rolls_from_step_to_step(rehearse, world, episode):
-    rehearsal = rehearse(speed=4, image_size=96)
+    rehearsal = rehearse(speed=4, image_size=96, rolling=True)
     take = rehearsal.run(episode.wordings)
     assert (take.status.state, take.end.contacts) == ("arrived", 0)
     assert world.distance_to_goal(take.end.pose[:2]) < 3

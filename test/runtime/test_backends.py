@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vln_robot import Navigator, VlnError
-from vln_robot.runtime.onnx_session import gpu_present
+from vln_robot.runtime.hardware import gpu_present
 from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
 from vln_robot.runtime.session import chosen_precision
 

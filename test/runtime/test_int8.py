@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from PIL import Image
 
-from vln_robot import InputError, Navigator
+from vln_robot import Action, InputError, Navigator
 from vln_robot.runtime.bundle import REFERENCE, Bundle
+from vln_robot.runtime.hardware import int8_saturates
 from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
 
 
@@ -23,6 +25,20 @@ def test_auto_takes_int8_only_once_it_has_been_checked(cli, tmp_path):
         Navigator.load(tmp_path / name, device="cpu") for name in ("unchecked", "failed", "checked")
     ]
     assert [one.precision for one in models] == ["fp32", "fp32", "int8"]
+
+
+@pytest.mark.parametrize("saturates", sorted({int8_saturates(), True}))
+def test_int8_stays_near_fp32_on_real_frames(shared, monkeypatch, saturates):
+    monkeypatch.setattr("vln_robot.runtime.onnx_session.int8_saturates", lambda: saturates)
+    paths, odds = sorted(shared.glob("data/rgbd/7scenes/*.color.jpg"))[::4], []
+    for precision in ("fp32", "int8"):
+        navigator = Navigator.load(device="cpu", precision=precision, adaptation="none")
+        navigator.reset("Pass the table and stop by the chair.")
+        for path in paths:
+            depth = np.array(Image.open(str(path).replace("color.jpg", "depth.png"))) % 65535 / 1000
+            decision = navigator.step(np.array(Image.open(path)), depth, None, Action.FORWARD)
+            odds.append(decision.probabilities)
+    assert 0 < np.abs(np.subtract(*np.split(np.array(odds), 2))).max() < 0.05
 
 
 def test_int8_needs_no_cache_and_gives_the_same_from_one(tmp_path, monkeypatch, frame):

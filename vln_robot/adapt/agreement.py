@@ -13,7 +13,8 @@ from vln_robot.action import Action
 from vln_robot.adapt.walks import Images, Rig, walk
 from vln_robot.navigator import Navigator
 from vln_robot.runtime.bundle import REFERENCE, Bundle
-from vln_robot.runtime.onnx_session import OnnxSession, gpu_present
+from vln_robot.runtime.hardware import gpu_present
+from vln_robot.runtime.onnx_session import OnnxSession
 from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
 from vln_robot.sim.course import Course
 

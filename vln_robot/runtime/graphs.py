@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -21,11 +20,12 @@ if TYPE_CHECKING:
     import onnx
 
 CACHED_GRAPHS = 12
+RECIPE = 2  # goes up when graphs are made in another way
 
 
 def cache_path(kind: str, bundle: Bundle, overlay: Overlay) -> Path:
     """Where to keep what is made from these very encoders."""
-    sources = f"{bundle.checksum} {overlay.checksum} {ort.__version__}"
+    sources = f"{bundle.checksum} {overlay.checksum} {ort.__version__} {RECIPE}"
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return home / "vln_robot" / kind / hashlib.sha256(sources.encode()).hexdigest()[:32]
 
@@ -45,7 +45,10 @@ def int8_graph(bundle: Bundle, overlay: Overlay) -> Path | bytes:
     path = cache_path("int8", bundle, overlay).with_suffix(".onnx")
     if os.access(path, os.R_OK):
         return path  # ONNX Runtime would hold on to bytes
-    graph = _quantised(bundle.graph("rgb"), bundle.weights(overlay, ["rgb"]), overlay.frames())
+    from vln_robot.runtime.quantise import quantised
+
+    model = _filled(bundle.graph("rgb"), bundle.weights(overlay, ["rgb"]))
+    graph = quantised(model, overlay.frames())
     with suppress(OSError):  # a robot's disk may be read-only
         for old in sorted(path.parent.glob("[!.]*.onnx"), key=os.path.getmtime)[:-CACHED_GRAPHS]:
             old.unlink()
@@ -62,30 +65,3 @@ def _filled(graph: bytes, weights: Mapping[str, np.ndarray]) -> onnx.ModelProto:
         if tensor.name in weights:
             tensor.CopyFrom(onnx.numpy_helper.from_array(weights[tensor.name], tensor.name))
     return model
-
-
-def _quantised(graph: bytes, weights: Mapping[str, np.ndarray], frames: np.ndarray) -> bytes:
-    import onnx
-    from onnxruntime import quantization
-
-    class Frames(quantization.CalibrationDataReader):
-        inputs = ({"rgb": frame[None]} for frame in frames)
-
-        def get_next(self) -> dict[str, np.ndarray] | None:
-            return next(self.inputs, None)
-
-    with tempfile.TemporaryDirectory() as folder:
-        whole, fused, small = (Path(folder, f"{name}.onnx") for name in ("fp32", "fused", "int8"))
-        onnx.save(_filled(graph, weights), whole)
-        quantization.quant_pre_process(whole, fused, skip_symbolic_shape=True)
-        trunk = [node.name for node in onnx.load(fused).graph.node if "/trunk/" in node.name]
-        quantization.quantize_static(
-            fused,
-            small,
-            Frames(),
-            per_channel=True,
-            reduce_range=True,  # without VNNI, x86 saturates on weights of more than 7 bits
-            activation_type=quantization.QuantType.QUInt8,
-            nodes_to_quantize=trunk,
-        )
-        return small.read_bytes()

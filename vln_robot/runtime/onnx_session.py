@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
@@ -16,10 +15,10 @@ from vln_robot.errors import InputError, VlnError
 from vln_robot.language.vocabulary import PAD
 from vln_robot.runtime.bundle import ENCODERS, GRAPH_INPUTS, Bundle
 from vln_robot.runtime.graphs import cache_path, float_graph, int8_graph
+from vln_robot.runtime.hardware import CPU, CUDA, TENSORRT, gpu_present, int8_saturates
 from vln_robot.runtime.overlay import Overlay
 from vln_robot.runtime.session import Verdict, chosen_precision
 
-CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))
 REMEMBERED_IMAGES = 25  # a whole turn
 
 
@@ -166,6 +165,8 @@ def _opened(
 ) -> ort.InferenceSession:
     options = ort.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 3, threads
+    if int8_saturates():  # only then, since these exact kernels are slower
+        options.add_session_config_entry("session.x64quantprecision", "1")
     options.enable_cpu_mem_arena = False  # it takes memory, and saves no time on one frame
     options.add_session_config_entry("session.force_spinning_stop", "1")
     values = {
@@ -176,11 +177,3 @@ def _opened(
     options.add_external_initializers(list(values), list(values.values()))
     with redirect_stdout(sys.stderr):
         return ort.InferenceSession(graph, options, [*providers, CPU])
-
-
-def gpu_present() -> bool:
-    """Whether there is a GPU to try. The GPU build lists its provider on any machine."""
-    try:
-        return CUDA in ort.get_available_providers() and ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
-    except OSError:
-        return False

@@ -16,6 +16,7 @@ from vln_robot.settings import Record, Share
 
 LEAST_MOVES, SAME_MOVES, SAME_STOPS = 200, 0.98, 0.9
 _FRAMES = "frames"
+_EMPTY = safetensors.numpy.save({})
 
 
 class InnerLoop(Record, frozen=True, kw_only=True):
@@ -62,7 +63,7 @@ class Overlay:
     The reference encoders' own overlay has no weights.
     """
 
-    source: bytes | Callable[[], bytes] = safetensors.numpy.save({})  # its file, or what reads it
+    source: bytes | Callable[[], bytes] = _EMPTY  # its file, or what reads it
     notes: EncoderNotes = field(default_factory=EncoderNotes)
 
     @classmethod

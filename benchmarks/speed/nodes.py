@@ -161,7 +161,7 @@ def time_load(threads: int, minutes: int) -> None:
 
 
 def time_nodes(threads: int, minutes: int) -> None:
-    command = [Path(sys.executable).with_name("vln-robot"), "--help"]
+    command = [sys.executable, "-m", "vln_robot", "--help"]
     ask = partial(subprocess.run, command, capture_output=True, check=True)
     print(f"vln-robot --help: {statistics.median(timeit.repeat(ask, repeat=11, number=1)):.3f} s")
     time_delay(threads)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 import time
@@ -126,11 +127,14 @@ def run_node(
     """Spins until a signal. rclpy's own handler would end the context before `close` runs."""
     signals = noted_stop_signals()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    gc.disable()  # start-up makes many objects and little garbage
     try:
         node = make()
     except InputError as error:
         print(f"vln-robot: {error}", file=sys.stderr)
         return 2
+    gc.freeze()  # nor does a step have to wait while those are searched
+    gc.enable()
     executor = make_executor()
     executor.add_node(node)
     try:

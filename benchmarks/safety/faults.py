@@ -87,11 +87,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=13, help=f"of {len(FAULTS)} faults")
     parser.add_argument("--only", default="", help="such as killed")
+    parser.add_argument("--rolling", action="store_true")
     args, rng, late = parser.parse_args(), Random(0), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         (slow := Path(folder, "slow.yaml")).write_text(SLOW)
         for _ in range(args.rounds):
-            with Rehearsal({"params_file": str(slow), "image_size": "96", "threads": "1"}) as nodes:
+            given = {"params_file": slow, "image_size": 96, "threads": 1, "rolling": args.rolling}
+            with Rehearsal({name: str(value) for name, value in given.items()}) as nodes:
                 inject(nodes, [one for one in FAULTS if args.only in " ".join(one)], rng, late)
     print("At worst, by the wall clock and by the simulator's:")
     for fault, delays in late.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import multiprocessing
+import os
 import secrets
 import statistics
 import subprocess
@@ -28,18 +29,26 @@ from vln_robot import Action
 from vln_robot.camera import Camera, Intrinsics
 from vln_robot.pose import Pose
 from vln_robot.protocol import Status, Step, StepResult, Thought
+from vln_robot.resources import resource
 from vln_robot.ros.client import Client
 from vln_robot.ros.messages import header, image_message, set_pose, time_message
+from vln_robot.ros.node import noted_stop_signals
 from vln_robot.ros.plan import plan
 from vln_robot.ros.rehearsal import keep_ros_local, node_process
 from vln_robot.sim.course import Course
 
 PERIOD_S = 1 / 30
+STARTS = 7
 WORDS = "Turn around, then turn left and leave the room."
 
 
-def film(namespace: str, domain: int, size: tuple[int, int], sent: Synchronized) -> None:
+def film(
+    namespace: str, domain: int, size: tuple[int, int], roomy: bool, sent: Synchronized
+) -> None:
     """A camera's driver. It repeats a few frames, since rendering them would take a core."""
+    if roomy:
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(resource("config", "fastdds.xml"))
+    stops = noted_stop_signals()
     course, frames = Course("val_unseen", 9), []
     world, camera = course.open(), Camera(0.4, color=Intrinsics.from_hfov(*size, 70))
     world.reset(course.episode(0))
@@ -58,7 +67,7 @@ def film(namespace: str, domain: int, size: tuple[int, int], sent: Synchronized)
                 outlet.publish(image)
 
         client.node.every(PERIOD_S, publish)
-        client.wait(lambda: False, math.inf)
+        client.wait(lambda: stops, math.inf)
 
 
 class Base:
@@ -80,7 +89,9 @@ class Base:
 
 
 @contextmanager
-def robot(size: tuple[int, int], threads: int, nodes: str) -> Iterator[tuple[Client, Base, dict]]:
+def robot(
+    size: tuple[int, int], threads: int, nodes: str, roomy: bool = False
+) -> Iterator[tuple[Client, Base, dict]]:
     """A camera and a base, and then these nodes."""
     domain, namespace = keep_ros_local(), f"load_{secrets.token_hex(4)}"
     with ExitStack() as stack:
@@ -88,9 +99,12 @@ def robot(size: tuple[int, int], threads: int, nodes: str) -> Iterator[tuple[Cli
         client = stack.enter_context(Client(namespace, domain))
         base, spawn = Base(client), multiprocessing.get_context("spawn")
         sent = spawn.Value("i", 0)
-        camera = spawn.Process(target=film, args=(namespace, domain, size, sent), daemon=True)
+        camera = spawn.Process(
+            target=film, args=(namespace, domain, size, roomy, sent), daemon=True
+        )
         camera.start()
-        stack.callback(camera.kill)
+        stack.callback(camera.join)
+        stack.callback(camera.terminate)
         client.wait(lambda: sent.value, 90)
         processes, started = {}, time.monotonic()
         given = {"namespace": namespace, "camera": "height=0.4,hfov=70", "threads": str(threads)}
@@ -128,9 +142,9 @@ def usage(client: Client, processes: dict, seconds: float) -> str:
     )
 
 
-def time_delay(threads: int, count: int = 1000) -> None:
+def time_delay(threads: int, roomy: bool, count: int = 1000) -> None:
     """From just before a frame is published until its step is received. We do the stepping."""
-    with robot((640, 480), threads, "navigator") as (client, base, processes):
+    with robot((640, 480), threads, "navigator", roomy) as (client, base, processes):
         node, received, taken = client.node, {}, {}
         answer = node.json_publisher("vln/step_result")
 
@@ -164,5 +178,10 @@ def time_nodes(threads: int, minutes: int) -> None:
     command = [sys.executable, "-m", "vln_robot", "--help"]
     ask = partial(subprocess.run, command, capture_output=True, check=True)
     print(f"vln-robot --help: {statistics.median(timeit.repeat(ask, repeat=11, number=1)):.3f} s")
-    time_delay(threads)
+    for _ in range(STARTS):
+        with robot((640, 480), threads, "navigator and drive"):
+            pass
+    for roomy in (False, True):
+        print("The camera has", "config/fastdds.xml" if roomy else "Fast DDS's defaults")
+        time_delay(threads, roomy)
     time_load(threads, minutes)

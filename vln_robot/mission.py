@@ -176,6 +176,7 @@ class Mission:
             )
         else:
             self._pending = step
+        if not ahead:  # the robot stood, so the decision's time isn't held against the camera
             self._heard = {
                 name: (self._waiting_since, last) for name, (_, last) in self._heard.items()
             }

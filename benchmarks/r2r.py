@@ -20,7 +20,7 @@ from vln_robot.r2r.score import score
 SPLITS, SEEDS = ("val_seen", "val_unseen"), (0, 1, 2)
 LONGER = "mirrored=0.5 steps=3600"
 BASES = {f"follower{seed}": f"seed={seed}" for seed in SEEDS} | {
-    "monitor": "agent=monitor",
+    "monitor": f"agent=monitor {LONGER}",
     "envdrop": f"agent=envdrop {LONGER}",
     "a2c": f"agent=envdrop a2c=true {LONGER}",
 }

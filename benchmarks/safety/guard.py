@@ -106,6 +106,13 @@ def true_gap_m(world: GuardedWorld) -> float:
     return float(world.footprint.gap(local).min(initial=1.5))
 
 
+def count_harm(world: GuardedWorld, episode: Episode) -> None:
+    world.counts.update(episodes=1, contacts=world.touched, falls=world.fell)
+    if world.touched or world.fell:
+        what = "fell" if world.fell else f"touched; the true gap is {true_gap_m(world):.3f} m"
+        print(f"{episode.id}: {what}", flush=True)
+
+
 def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) -> None:
     """Half of the episodes act at random, and half only say forward."""
     index = 0
@@ -123,10 +130,7 @@ def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) ->
             if blocked == MOST_BLOCKED or world.touched or world.fell:
                 break
         world.rest()
-        world.counts.update(episodes=1, contacts=world.touched, falls=world.fell)
-        if world.touched or world.fell:
-            what = "fell" if world.fell else f"touched; the true gap is {true_gap_m(world):.3f} m"
-            print(f"{episode.id}: {what}", flush=True)
+        count_harm(world, episode)
 
 
 def fitting(world: GuardedWorld, split: str, count: int) -> list[Episode]:
@@ -168,7 +172,7 @@ def routes(worlds: Mapping[str, GuardedWorld], split: str, count: int) -> None:
             start_s, trip = world.time_s, world.follow(navigator, words)
             runs[name].append(judge(world, episode, words, trip))
             times[name].append(world.time_s - start_s)
-            world.counts.update(episodes=1, contacts=world.touched)
+            count_harm(world, episode)
     won = {name: np.array([one.metrics.sr for one in run], bool) for name, run in runs.items()}
     for a, b in itertools.combinations(runs, 2):
         low, high = 100 * np.array(compare(runs[a], runs[b])["sr_interval"])

@@ -140,6 +140,20 @@ def test_a_step_that_the_guard_refuses_lets_the_one_before_end_gently():
     robot.assert_within_limits()
 
 
+@pytest.mark.parametrize("bearing", [0.18, 0.22, 0.26, 0.3])
+def test_a_box_that_rolls_out_of_a_turn_keeps_its_margin(bearing):
+    body = Footprint(robot_front_m=0.35, robot_back_m=0.35, robot_width_m=0.31)
+    robot = Robot()
+    robot.pilot.guard, start = Guard(body), robot.pose
+    robot.pilot.guard.see_scan(np.array([0.4375]), np.array([bearing]), start.matrix())
+    for action in ("left", "left", "left", "forward"):
+        robot.roll(action)
+    robot.rest()
+    post = start.turned(bearing).ahead(0.4375).xy
+    gaps = body.gap(np.array([complex(*pose.local(post)) for pose in robot.track]))
+    assert gaps.min() > body.margin_m
+
+
 def test_what_appears_in_a_corner_stops_a_rolling_robot():
     robot = Robot()
     for action in ("forward", "left"):

@@ -94,7 +94,9 @@ class StepControl:
             return [Sweep(pose, max(to_corner_m, braking_m), turn)]
         if not self._rolled or abs(turn) < MOST_STEER_RAD:
             return [Sweep(pose, max(ahead, braking_m), 0.0)]
-        return [Sweep(pose, braking_m, turn), Sweep(pose._replace(yaw=self.target.yaw), ahead, 0.0)]
+        # Until its turn has died away, the robot swings wide of the step's own lane.
+        curve_m = max(braking_m, min(ahead, self.limits.max_speed_m_s * 2 / GAIN_PER_S))
+        return [Sweep(pose, curve_m, turn), Sweep(pose._replace(yaw=self.target.yaw), ahead, 0.0)]
 
     def update(self, pose: Pose, elapsed_s: float, top_speed_m_s: float = math.inf) -> Velocity:
         """The velocity to command, `elapsed_s` after the last call."""

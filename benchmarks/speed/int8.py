@@ -1,4 +1,4 @@
-"""Trains a paper-size navigator briefly on ImageNet's ResNet-50, and checks int8 with it."""
+"""Trains a paper-size navigator briefly on ImageNet's ResNet-50, and checks int8 against fp32."""
 
 import argparse
 from collections.abc import Sequence
@@ -11,7 +11,10 @@ from safetensors.torch import load_file
 
 from vln_robot.adapt.agreement import WORDINGS, Trial, agreement, simulated_trials
 from vln_robot.adapt.walks import Images, Rig
+from vln_robot.camera import Camera, Intrinsics
 from vln_robot.cli.main import main
+from vln_robot.evaluate.results import compare, summarise
+from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
 from vln_robot.networks.export import export_bundle
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import Architecture
@@ -58,6 +61,19 @@ def report(title: str, bundle: Bundle, trials: Sequence[Trial]) -> None:
     print(title, agreement(bundle, bundle.overlay(REFERENCE), trials), flush=True)
 
 
+def compare_success(episodes: int = 500) -> None:
+    """Of the default model, from a 640×480 camera."""
+    camera = Camera(0.4, color=Intrinsics.from_hfov(640, 480, 70))
+    runs = [
+        evaluate(
+            Examiner(Evaluation(split="test", episodes=episodes, camera=camera, precision=each))
+        )
+        for each in ("fp32", "int8")
+    ]
+    rates = [summarise(run)["sr"] for run in runs]
+    print(f"default, 640x480: SR {rates[0]:.1%} to {rates[1]:.1%}", compare(*runs)["sr_interval"])
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("frames", type=Path, help="the folder of 7-Scenes frames")
@@ -71,3 +87,4 @@ if __name__ == "__main__":
         walks = simulated_trials(bundle, Course("test"), rigs, reproject=False)
         report(f"{name}, test houses:", bundle, walks)
         report(f"{name}, real frames:", bundle, real_trials(bundle, args.frames))
+    compare_success()

@@ -66,7 +66,7 @@ def checked_overlay(
         weights, images[np.linspace(0, len(images) - 1, FRAMES).astype(int)], notes
     )
     int8 = agreement(bundle, overlay, trials)
-    fp16 = agreement(bundle, overlay, trials, "fp16") if gpu_present() else None
+    fp16 = agreement(bundle, overlay, trials, "fp16") if _runs_on_a_gpu(bundle) else None
     return Overlay(overlay.data, replace(notes, int8=int8, fp16=fp16))
 
 
@@ -109,4 +109,11 @@ def agreement(
         same_moves=int((~stop & same).sum()),
         stops=int(stop.sum()),
         same_stops=int((stop & same).sum()),
+    )
+
+
+def _runs_on_a_gpu(bundle: Bundle) -> bool:
+    """A CPU only imitates fp16, so a check there would prove nothing."""
+    return (
+        gpu_present() and Navigator(bundle, OnnxSession(bundle, "auto", "fp32", 1)).device == "cuda"
     )

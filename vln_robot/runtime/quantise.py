@@ -95,7 +95,8 @@ def _channels(
     tapped.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     options.intra_op_num_threads = 1
     session = ort.InferenceSession(tapped.SerializeToString(), options, ["CPUExecutionProvider"])
-    means, peaks = {}, {}
+    means: dict[str, np.ndarray] = {}
+    peaks: dict[str, np.ndarray] = {}
     for frame in frames:
         for name, values in zip(names, session.run(list(names), {"rgb": frame[None]}), strict=True):
             means[name] = means.get(name, 0) + values.mean((0, 2, 3)) / len(frames)

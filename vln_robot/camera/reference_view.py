@@ -31,7 +31,7 @@ class ReferenceView:
 
     def clear(self) -> None:
         self._count = self._frames = 0
-        self._origin = np.zeros(3)
+        self._origin: np.ndarray = np.zeros(3)
 
     def add(
         self,

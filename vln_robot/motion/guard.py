@@ -62,7 +62,7 @@ class Guard:
         scale = min(1, math.sqrt(PIXELS / depth.size))
         lens = lens.resized(*(max(1, round(scale * side)) for side in depth.shape[::-1]))
         depth = cv2.resize(depth, (lens.width, lens.height), interpolation=cv2.INTER_NEAREST_EXACT)
-        self._has_depth, self._too_close = True, bool(np.isneginf(depth).mean() > 0.02)
+        self._has_depth, self._too_close = True, bool((depth == -np.inf).mean() > 0.02)
         depth = undistorted(readings(depth), lens)
         lens = replace(lens, distortion=())
         self._obstacles.see_depth(depth, lens, camera_to_odom, time_s)

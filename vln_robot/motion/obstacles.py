@@ -24,7 +24,9 @@ class Obstacles:
 
     def __init__(self, footprint: Footprint) -> None:
         self._footprint = footprint
-        self._remembered = np.empty((0, 5))  # x, y, z, when, and how often seen through since
+        self._remembered: np.ndarray = np.empty(
+            (0, 5)
+        )  # x, y, z, when, and how often seen through since
         self._scanned = np.empty(0, complex)
 
     @property

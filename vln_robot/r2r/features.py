@@ -68,7 +68,7 @@ class Features:
     """`source` is `labels`, `none`, or the TSV of ResNet features that R2R comes with."""
 
     def __init__(self, source: str, labels: Labels | None, atlas: Atlas) -> None:
-        self._rows = np.arange(len(atlas.names))
+        self._rows: np.ndarray = np.arange(len(atlas.names))
         if source == "none":
             self._table = np.zeros((len(atlas.names), VIEWS, 1), np.float16)
         elif labels:

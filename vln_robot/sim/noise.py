@@ -48,7 +48,7 @@ class SensorNoise:
             )
         lost = (depth < self.min_range_m) | (depth > self.max_range_m)
         if self.holes:
-            patches = cv2.resize(rng.random((24, 24), np.float32), depth.shape[::-1])
+            patches: np.ndarray = cv2.resize(rng.random((24, 24), np.float32), depth.shape[::-1])
             lost |= patches < np.quantile(patches[::4, ::4], self.holes)
         return np.where(lost, np.float32(0), depth)
 

@@ -103,7 +103,8 @@ def _piece(
     if getattr(material, "doubleSided", False):
         faces = np.concatenate([faces, faces[:, ::-1]])
     image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
-    uv, key = np.zeros((len(geometry.vertices), 2)), None
+    uv: np.ndarray = np.zeros((len(geometry.vertices), 2))
+    key = None
     if image is not None and visual.uv is not None:
         uv, key = np.column_stack([visual.uv[:, 0], 1 - visual.uv[:, 1]]), id(image)
         if key not in images:

@@ -52,7 +52,7 @@ $(BIN)/pip:
 # habitat-lab pins NumPy 1.26, so it has an environment of its own, which borrows torch and pytest.
 PACKAGES := -c "import site; print(site.getsitepackages()[0])"
 .venv/.habitat: .venv/.test
-	$(PYTHON) -m venv --clear .venv/habitat
+	$(BIN)/python -m venv --clear .venv/habitat
 	.venv/habitat/bin/pip install --quiet --no-compile --editable ".[ros,habitat]"
 	$(BIN)/python $(PACKAGES) > "$$(.venv/habitat/bin/python $(PACKAGES))/borrowed.pth"
 	touch $@

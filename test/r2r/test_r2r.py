@@ -131,6 +131,20 @@ def test_an_agent_steps_on_a_robots_own_map(model):
         navigator.reset("turn left", "attic", 0)
 
 
+def test_an_agent_trained_wholly_in_the_mirror_tells_left_from_right(small, tmp_path):
+    trained, data = Trained.open(train(small, tmp_path, "mirrored=1", "steps=300")), Data(small)
+    atlas = data.atlas(data.routes("val_unseen")[:20], labelled=True)
+    places, clockwise = np.arange(200), []
+    for side in ("left", "right"):
+        words = [[trained.vocabulary.encode(f"Turn {side} and walk forward.")]] * len(places)
+        rollouts = Rollouts(
+            trained.agent, atlas, trained.features(atlas), words, places, 0 * places
+        )
+        rollouts.move(rollouts.decide().logits.argmax(-1))
+        clockwise.append(np.sin(rollouts.headings).mean())
+    assert clockwise[1] - clockwise[0] > 0.2
+
+
 def test_wordings_count_in_any_order_and_number(model):
     trained, atlas = Trained.open(model), Atlas({"a": CROSS})
     rows = [[5, 9, 30], [40, 8], [12, 13, 14, 15], [7]]

@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime as ort
 
 CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))
-# The graph MatMulInteger(uint8[4,64] a, int8[64,16] b), since importing onnx would cost 20 MB.
+# The graph MatMulInteger(uint8[4,64] a, int8[64,16] b), since importing onnx would cost 15 MB.
 _PRODUCT = bytes.fromhex(
     "08083a5e0a1a0a01610a0162120163220d4d61744d756c496e74656765723a001201675a130a0161120e0a0c08"
     "0212080a0208040a0208405a130a0162120e0a0c080312080a0208400a02081062130a0163120e0a0c08061208"

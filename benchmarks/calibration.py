@@ -15,16 +15,21 @@ import numpy as np
 
 from vln_robot import Action, Camera
 from vln_robot.adapt.calibrate import calibrate
-from vln_robot.adapt.lessons import simulated_samples
 from vln_robot.adapt.samples import Footage, Samples
+from vln_robot.adapt.training_pairs import simulated_samples
 from vln_robot.adapt.walks import Rig
+from vln_robot.core.settings import parse_spec
 from vln_robot.evaluate.results import EpisodeResult, compare, summarise
-from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
-from vln_robot.look_around import PLAN
-from vln_robot.presets import SIMULATED_SIDE, preset_names, preset_parameters, simulated_camera
+from vln_robot.evaluate.runner import Evaluation, Evaluator, evaluate
+from vln_robot.execution.look_around import PLAN
+from vln_robot.robot.presets import (
+    SIMULATED_SIDE,
+    preset_names,
+    preset_parameters,
+    simulated_camera,
+)
 from vln_robot.runtime.bundle import REFERENCE, Bundle
-from vln_robot.settings import parse_spec
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.noise import SensorNoise
 
 ODD_COLOUR = {"red": 0.35, "blue": 1.9, "gamma": 2.0, "blur_px": 5}
@@ -49,9 +54,9 @@ CASES["the same, plain bundle"] = Case("realsense", "second", False, odd_colour=
 
 
 def look_around(rig: Rig, house: int, *, second: bool) -> Samples:
-    course, own, other, poses = Course("val_unseen", 7), [], [], []
-    world = course.open(rig.noise)
-    world.reset(course.episode(5 * house))
+    dataset, own, other, poses = EpisodeDataset("val_unseen", 7), [], [], []
+    world = dataset.open(rig.noise)
+    world.reset(dataset.episode(5 * house))
     for step in [*PLAN, "stop"]:
         own.append(world.observe(rig.camera))
         other.append(world.render(SECOND))
@@ -73,7 +78,7 @@ def plain_bundle(folder: Path) -> str:
 
 @cache
 def evaluated(settings: Evaluation) -> list[EpisodeResult]:
-    return evaluate(Examiner(settings))
+    return evaluate(Evaluator(settings))
 
 
 def measure(args: argparse.Namespace, house: int, name: str) -> str:
@@ -83,7 +88,7 @@ def measure(args: argparse.Namespace, house: int, name: str) -> str:
     noise = replace(noise, **ODD_COLOUR) if case.odd_colour else noise
     rig, bundle = Rig(simulated_camera(case.preset, SIMULATED_SIDE), noise), Bundle.open(model)
     samples = (
-        simulated_samples(bundle, rig, Course())
+        simulated_samples(bundle, rig, EpisodeDataset())
         if case.source == "sim"
         else look_around(rig, house, second=case.source == "second")
     )

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
+from vln_robot.core.files import replacing
 from vln_robot.evaluate.results import EpisodeResult, compare, summarise
-from vln_robot.files import replacing
 from vln_robot.r2r.data import Data
 from vln_robot.r2r.evaluate import walk_all
 from vln_robot.r2r.model import Trained

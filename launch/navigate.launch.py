@@ -2,7 +2,7 @@
 
 from launch import LaunchDescription
 
-from vln_robot.ros.launching import describe
+from vln_robot.ros.bringup.launch_description import describe
 
 
 def generate_launch_description() -> LaunchDescription:

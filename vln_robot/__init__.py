@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from vln_robot.action import Action
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.action import Action
+from vln_robot.core.errors import InputError, VlnError
 
 if TYPE_CHECKING:
     from vln_robot.camera import Camera

@@ -9,9 +9,9 @@ from typing import Any
 import habitat
 import numpy as np
 
-from vln_robot.action import STEP_M, Action
+from vln_robot.core.action import STEP_M, Action
+from vln_robot.core.pose import Pose
 from vln_robot.navigator import Navigator
-from vln_robot.pose import Pose
 from vln_robot.sim.axes import odometry_of
 
 ACTION_NAMES = ("stop", "move_forward", "turn_left", "turn_right")  # in the order of `Action`

@@ -9,20 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
-from vln_robot.action import Action
 from vln_robot.camera import Camera
 from vln_robot.camera.frames import checked_frame, checked_pose
-from vln_robot.choices import ADAPTATIONS, BACKENDS, DEVICES, PRECISIONS
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.action import Action
+from vln_robot.core.choices import ADAPTATIONS, BACKENDS, DEVICES, PRECISIONS
+from vln_robot.core.errors import InputError, VlnError
+from vln_robot.core.pose import Pose
 from vln_robot.language.instruction import Instruction, pad
 from vln_robot.language.vocabulary import UNKNOWN
-from vln_robot.pose import Pose
 from vln_robot.runtime.architecture import WORDING_SLOTS
 from vln_robot.runtime.bundle import Bundle
+from vln_robot.runtime.camera_adapter import CameraAdapter
 from vln_robot.runtime.onnx_session import OnnxSession
 from vln_robot.runtime.profile import Profile
 from vln_robot.runtime.session import Session
-from vln_robot.sight import Sight
 
 MAX_THREADS = 256
 
@@ -100,7 +100,7 @@ class Navigator:
     @property
     def looks_ahead(self) -> bool:
         """Whether `step` takes `ahead`."""
-        return self._sight.looks_ahead
+        return self._adapter.looks_ahead
 
     def use_profile(self, profile: Profile | None) -> None:
         """Ends any run. One for another camera is refused by `step`, which knows the image size."""
@@ -109,15 +109,17 @@ class Navigator:
         if profile:
             _require("adaptation with this profile", adaptation, {"auto", profile.notes.adaptation})
             adaptation = profile.notes.adaptation
-        sight = Sight(self.bundle, adaptation, profile.overlay if profile else None)
-        self._session.use(sight.overlay(camera, *size))
-        self.profile, self._sight, self.instruction = profile, sight, None
+        adapter = CameraAdapter(
+            self.bundle, adaptation, profile.encoder_weights if profile else None
+        )
+        self._session.use(adapter.encoder_weights(camera, *size))
+        self.profile, self._adapter, self.instruction = profile, adapter, None
 
     def warm_up(self) -> None:
         """Ends any run, and does now what would be compiled or set up in the first step."""
         blank = np.zeros((48, 64, 3), np.uint8), np.ones((48, 64), np.float32)
         self.reset(tokens=[[UNKNOWN]])
-        self._session.decide(*self._sight.images(*blank, self.bundle.camera, np.eye(4)), 0)
+        self._session.decide(*self._adapter.images(*blank, self.bundle.camera, np.eye(4)), 0)
         self.instruction = None
 
     def reset(
@@ -145,7 +147,7 @@ class Navigator:
         self._last: Action | None = None
         self._last_but_one: Action | None = None
         self._reckoned, self._located = Pose(0, 0, 0), False
-        self._sight.reset()
+        self._adapter.reset()
         self.instruction = parsed
 
     def step(
@@ -176,7 +178,7 @@ class Navigator:
         size = rgb.shape[1::-1]
         if self.profile:
             camera = self.profile.notes.mounted(camera, *size)
-        self._session.use(self._sight.overlay(camera, *size))
+        self._session.use(self._adapter.encoder_weights(camera, *size))
         measured = None if pose is None else checked_pose(pose)
         viewpoint = None if ahead is None else self._viewpoint(ahead, measured)
         if previous_action is not None:
@@ -184,12 +186,12 @@ class Navigator:
         previous = self._last if previous_action is None else Action(previous_action)
         if measured is not None:
             if not self._located:  # frames so far were placed in a frame of our own
-                self._sight.reset()
+                self._adapter.reset()
             self._reckoned, self._located = Pose.of_matrix(measured), True
         elif previous is not None and not blocked:
             self._reckoned = self._reckoned.after(previous)
         base_to_world = self._reckoned.matrix() if measured is None else measured
-        rgb, depth = self.seen = self._sight.images(rgb, depth, camera, base_to_world, viewpoint)
+        rgb, depth = self.seen = self._adapter.images(rgb, depth, camera, base_to_world, viewpoint)
         if blocked and self.bundle.manifest.feels_bumps:
             previous = Action.STOP
         logits, progress, attention = self._session.decide(

@@ -9,10 +9,10 @@ from cells import HEIGHTS, HFOVS, REFERENCE, RIGS, main_rows, sweep_cell
 from matplotlib.figure import Figure
 from tables import TITLES, Results, sr
 
-from vln_robot.action import Action
 from vln_robot.camera.reproject import Reprojector
+from vln_robot.core.action import Action
 from vln_robot.evaluate.results import summarise
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 
 SIDE = 192
 
@@ -56,13 +56,13 @@ def sweep(results: Results) -> Figure:
 
 def views(index: int = 0, steps: int = 40) -> Figure:
     """Some steps into the oracle's way. Holes are black."""
-    figure, course = Figure((11, 5.9), layout="constrained"), Course("test")
+    figure, dataset = Figure((11, 5.9), layout="constrained"), EpisodeDataset("test")
     reference = RIGS["reference"].camera.sized(SIDE, SIDE)
     for row, (rig, title) in zip(figure.subplots(len(TITLES), 6), TITLES.items(), strict=True):
-        world, camera = course.open(RIGS[rig].noise), RIGS[rig].camera.sized(SIDE, SIDE)
-        clean, reprojector = course.open(), Reprojector(reference, SIDE)
+        world, camera = dataset.open(RIGS[rig].noise), RIGS[rig].camera.sized(SIDE, SIDE)
+        clean, reprojector = dataset.open(), Reprojector(reference, SIDE)
         for each in (world, clean):
-            each.reset(course.episode(index))
+            each.reset(dataset.episode(index))
         for step in range(steps):
             action = world.oracle_action() if step else Action.STOP
             for each in (world, clean):

@@ -17,9 +17,9 @@ from figures import write_figures
 from tables import tables
 from tqdm import tqdm
 
+from vln_robot.core.files import replacing
 from vln_robot.evaluate.results import EpisodeResult
-from vln_robot.evaluate.runner import EPISODES_A_DRAW, Evaluation, Examiner
-from vln_robot.files import replacing
+from vln_robot.evaluate.runner import EPISODES_A_DRAW, Evaluation, Evaluator
 from vln_robot.runtime.bundle import ENCODERS, Bundle
 
 
@@ -42,7 +42,7 @@ def model_of(args: argparse.Namespace, cell: Cell) -> str:
         ours, theirs = cma.weights(), seq2seq.weights()
         if any((ours[name] != theirs[name]).any() for name in ours if name.startswith(ENCODERS)):
             sys.exit(f"{args.seq2seq} has other encoders: train it with --reuse")
-        seq2seq.copy(folder, {name: cma.overlay(name) for name in cma.manifest.encoders})
+        seq2seq.copy(folder, {name: cma.encoder_weights(name) for name in cma.manifest.encoders})
     return str(folder)
 
 
@@ -53,12 +53,12 @@ def parts(folder: Path, cell: Cell) -> dict[int, Path]:
 
 def evaluate(cell: Cell, model: str, start: int, path: Path) -> None:
     rig = RIGS[cell.rig]
-    examiner = Examiner(
+    evaluator = Evaluator(
         Evaluation(
             model, cell.split, camera=rig.camera, noise=rig.noise, adaptation=cell.adaptation
         )
     )
-    results = [examiner.run(start + k) for k in range(EPISODES_A_DRAW)]
+    results = [evaluator.run(start + k) for k in range(EPISODES_A_DRAW)]
     with replacing(path) as scratch:
         scratch.write_bytes(msgspec.json.encode(results))
 

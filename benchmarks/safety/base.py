@@ -1,4 +1,4 @@
-"""A simulated base in continuous motion, under the drive's own pilot and guard."""
+"""A simulated base in continuous motion, under the drive's step executor and guard."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ import numpy as np
 
 from vln_robot import Action, Navigator
 from vln_robot.camera import Camera
+from vln_robot.core.footprint import Footprint
+from vln_robot.core.moment import Moment
+from vln_robot.core.pose import Pose
 from vln_robot.evaluate.rollout import Trip
-from vln_robot.mission import Mission, MissionSettings
-from vln_robot.moment import Moment
+from vln_robot.execution.mission import Mission, MissionSettings
+from vln_robot.execution.protocol import STEP_NAMES, Step, StepEnding, StepResult, format_wordings
 from vln_robot.motion.control import Limits, Velocity
-from vln_robot.motion.footprint import Footprint
 from vln_robot.motion.guard import Guard
-from vln_robot.motion.pilot import Pilot, PilotSettings
-from vln_robot.pose import Pose
-from vln_robot.presets import read_camera
-from vln_robot.protocol import STEP_NAMES, Step, StepEnding, StepResult, format_wordings
+from vln_robot.motion.step_executor import StepExecutor, StepExecutorSettings
+from vln_robot.robot.presets import read_camera
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.ground import Body
@@ -46,7 +46,7 @@ def small(spec: str) -> Camera:
 
 
 class GuardedWorld(EmbeddedWorld):
-    """Its steps are carried out by the pilot. Odometry comes in each tick."""
+    """Its steps are carried out by the step executor. Odometry comes in each tick."""
 
     def __init__(
         self, robot: str, *, rolling: bool, laser: bool = True, tick_s: float = 0.1
@@ -59,7 +59,9 @@ class GuardedWorld(EmbeddedWorld):
 
     def reset(self, episode: Episode) -> None:
         super().reset(episode)
-        self._pilot = Pilot(PilotSettings(), Limits(), Guard(self.footprint), self._receive)
+        self._step_executor = StepExecutor(
+            StepExecutorSettings(), Limits(), Guard(self.footprint), self._receive
+        )
         self._ticks, self._command, self._speeds = 0, Velocity(), np.zeros(2)
         self._readings: tuple | None = None
         self.touched = self.fell = False
@@ -86,7 +88,7 @@ class GuardedWorld(EmbeddedWorld):
                 return True
 
     def rest(self) -> None:
-        while self._pilot.busy or self._speeds.any():
+        while self._step_executor.busy or self._speeds.any():
             self._tick()
 
     def follow(self, navigator: Navigator, wordings: Sequence[str]) -> Trip:
@@ -106,14 +108,16 @@ class GuardedWorld(EmbeddedWorld):
             if mission.wants(stamp, self._now):
                 here, self.pose = self.pose, pose
                 frame, self.pose = self.observe(self.camera), here
-                if thought := mission.decide(*frame, odometry.matrix(), stamp, lambda: self._now):
-                    self._take(thought.step)
-                    trip.record(Action[thought.step.action.upper()], True, self)
+                if decision_report := mission.decide(
+                    *frame, odometry.matrix(), stamp, lambda: self._now
+                ):
+                    self._take(decision_report.step)
+                    trip.record(Action[decision_report.step.action.upper()], True, self)
         return trip
 
     def _take(self, step: Step) -> None:
         self._steps.append((self.pose, Action[step.action.upper()]))
-        self._pilot.take_step(step, self._now)
+        self._step_executor.take_step(step, self._now)
 
     def _could(self, start: Pose, action: Action) -> bool:
         """Whether the body, with no margin, would have touched nothing in this step."""
@@ -150,7 +154,7 @@ class GuardedWorld(EmbeddedWorld):
             rim = complex(*self.pose.xy) + self._outline * np.exp(1j * self.pose.yaw)
             near = any(well.distance((p.real, p.imag)) < 0.05 for well in wells for p in rim)
             self.fell, self.touched = self.fell or near, self.touched or not near
-        guard, now = self._pilot.guard, self._now
+        guard, now = self._step_executor.guard, self._now
         if self._readings:
             base, depth, ranges = self._readings
             guard.see_depth(depth, self.camera.depth, base @ self.camera.depth_to_base, now.steady)
@@ -162,4 +166,4 @@ class GuardedWorld(EmbeddedWorld):
             depth = self.noise.depth(self._render(self.camera.depth, pose).depth, self._rng)
             ranges = self.laser_m and self.scan(len(ANGLES), self.laser_m)
             self._readings = self.odometry.matrix(), depth, ranges
-        self._pilot.hear_odometry(now.stamp, self.odometry.matrix(), now)
+        self._step_executor.hear_odometry(now.stamp, self.odometry.matrix(), now)

@@ -15,22 +15,22 @@ import numpy as np
 from geometry_msgs.msg import Twist
 from rosgraph_msgs.msg import Clock
 
-from vln_robot.mission import MissionSettings
-from vln_robot.motion.pilot import PilotSettings
-from vln_robot.protocol import StepResult
-from vln_robot.ros.rehearsal import Rehearsal
+from vln_robot.execution.mission import MissionSettings
+from vln_robot.execution.protocol import StepResult
+from vln_robot.motion.step_executor import StepExecutorSettings
 from vln_robot.ros.sim import TICK_S
+from vln_robot.ros.tools.sim_bringup import SimBringup
 from vln_robot.sim.generate import split_episode
 
 # Slow, so that the step outlasts every timeout and only the fault can stop the robot.
 SLOW = "/**: {ros__parameters: {max_turn_rad_s: 0.1, max_speed_m_s: 0.05}}"
-PILOT = PilotSettings()
+EXECUTOR = StepExecutorSettings()
 DEADLINES = {
     "rgb": MissionSettings().camera_timeout_s,
-    "depth": PILOT.sensor_timeout_s,
-    "scan": PILOT.sensor_timeout_s,
-    "odom": PILOT.odom_timeout_s,
-    "navigator": PILOT.navigator_timeout_s,
+    "depth": EXECUTOR.sensor_timeout_s,
+    "scan": EXECUTOR.sensor_timeout_s,
+    "odom": EXECUTOR.odom_timeout_s,
+    "navigator": EXECUTOR.navigator_timeout_s,
     "clock": 0.0,
 }
 FAULTS = [
@@ -42,8 +42,8 @@ FAULTS = [
 ]
 
 
-def inject(rehearsal: Rehearsal, faults: list[tuple[str, str]], rng: Random, late: dict) -> None:
-    client, commands, results, ticks = rehearsal.client, [], [], []
+def inject(bringup: SimBringup, faults: list[tuple[str, str]], rng: Random, late: dict) -> None:
+    client, commands, results, ticks = bringup.client, [], [], []
     node, words = client.node, split_episode("val_unseen", 0).wordings
 
     def note(twist: Twist) -> None:
@@ -56,9 +56,9 @@ def inject(rehearsal: Rehearsal, faults: list[tuple[str, str]], rng: Random, lat
     node.create_subscription(Clock, "clock", ticks.append, 100)
     node.subscribe_json("vln/step_result", StepResult, results.append)
     spoil, jump = node.json_publisher("sim/faults"), node.json_publisher("sim/clock_jump")
-    navigator = rehearsal.processes["navigator"]
+    navigator = bringup.processes["navigator"]
     for source, how in faults:
-        rehearsal.choose_episode(0)
+        bringup.choose_episode(0)
         client.wait(lambda: False, 0.3)
         commands.clear()
         statuses = client.follow(words)
@@ -93,7 +93,7 @@ if __name__ == "__main__":
         (slow := Path(folder, "slow.yaml")).write_text(SLOW)
         for _ in range(args.rounds):
             given = {"params_file": slow, "image_size": 96, "threads": 1, "rolling": args.rolling}
-            with Rehearsal({name: str(value) for name, value in given.items()}) as nodes:
+            with SimBringup({name: str(value) for name, value in given.items()}) as nodes:
                 inject(nodes, [one for one in FAULTS if args.only in " ".join(one)], rng, late)
     print("At worst, by the wall clock and by the simulator's:")
     for fault, delays in late.items():

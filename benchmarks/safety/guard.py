@@ -12,11 +12,11 @@ import numpy as np
 from base import ANGLES, NOISE, ROBOTS, GuardedWorld
 
 from vln_robot import Action, Navigator
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
+from vln_robot.core.pose import Pose
 from vln_robot.evaluate.results import compare
 from vln_robot.evaluate.rollout import Trip, drive, judge, navigate
-from vln_robot.mission import MOST_BLOCKED
-from vln_robot.pose import Pose
+from vln_robot.execution.mission import MOST_BLOCKED
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import split_episode

@@ -14,13 +14,13 @@ from vln_robot.adapt.walks import Images, Rig
 from vln_robot.camera import Camera, Intrinsics
 from vln_robot.cli.main import main
 from vln_robot.evaluate.results import compare, summarise
-from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
+from vln_robot.evaluate.runner import Evaluation, Evaluator, evaluate
 from vln_robot.networks.export import export_bundle
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import Architecture
 from vln_robot.runtime.bundle import REFERENCE, Bundle, Manifest
-from vln_robot.sight import Sight
-from vln_robot.sim.course import Course
+from vln_robot.runtime.camera_adapter import CameraAdapter
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.train.pretrained import download
 from vln_robot.train.wordings import core_vocabulary
 
@@ -46,8 +46,8 @@ def untrained(folder: Path, imagenet: str = IMAGENET) -> Bundle:
 
 def real_trials(bundle: Bundle, folder: Path) -> list[Trial]:
     """Each wording on all the frames: forwards, backwards, and both in a mirror."""
-    sight = Sight(bundle, "none")
-    frames = Images.stack([sight.resized(*one[:2], bundle.camera) for one in read_frames(folder)])
+    adapter = CameraAdapter(bundle, "none")
+    frames = Images.stack([adapter.resized(*one[:2], bundle.camera) for one in read_frames(folder)])
     mirrored = Images(*(np.ascontiguousarray(images[:, :, ::-1]) for images in frames))
     return [
         Trial(wording, images.pick(np.s_[::way]))
@@ -58,7 +58,7 @@ def real_trials(bundle: Bundle, folder: Path) -> list[Trial]:
 
 
 def report(title: str, bundle: Bundle, trials: Sequence[Trial]) -> None:
-    print(title, agreement(bundle, bundle.overlay(REFERENCE), trials), flush=True)
+    print(title, agreement(bundle, bundle.encoder_weights(REFERENCE), trials), flush=True)
 
 
 def compare_success(episodes: int = 500) -> None:
@@ -66,7 +66,7 @@ def compare_success(episodes: int = 500) -> None:
     camera = Camera(0.4, color=Intrinsics.from_hfov(640, 480, 70))
     runs = [
         evaluate(
-            Examiner(Evaluation(split="test", episodes=episodes, camera=camera, precision=each))
+            Evaluator(Evaluation(split="test", episodes=episodes, camera=camera, precision=each))
         )
         for each in ("fp32", "int8")
     ]
@@ -84,7 +84,7 @@ if __name__ == "__main__":
     main(["train", f"--start={start.folder}", f"--output={run}", "--threads=1", *changes])
     for name, bundle in (("paper size", Bundle.open(run / "bundle")), ("default", Bundle.open())):
         rigs = [Rig(bundle.camera)]
-        walks = simulated_trials(bundle, Course("test"), rigs, reproject=False)
+        walks = simulated_trials(bundle, EpisodeDataset("test"), rigs, reproject=False)
         report(f"{name}, test houses:", bundle, walks)
         report(f"{name}, real frames:", bundle, real_trials(bundle, args.frames))
     compare_success()

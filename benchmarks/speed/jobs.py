@@ -20,7 +20,7 @@ from steps import VGA, record
 from vln_robot.adapt.samples import Footage, Samples
 from vln_robot.camera import Camera, Intrinsics
 from vln_robot.camera.stream import IMAGE
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.generate import ROUTES_PER_HOUSE, split_episode
 
@@ -67,7 +67,7 @@ def scan(folder: Path, triangles: int) -> Work:
     while (more := (triangles - len(mesh.faces)) // 3) > 0:
         mesh = mesh.subdivide(np.arange(min(more, len(mesh.faces))))
     mesh.export(path)
-    return lambda: (world.reset(Course(data=str(path)).episode(0)), frames(world, 640)())
+    return lambda: (world.reset(EpisodeDataset(data=str(path)).episode(0)), frames(world, 640)())
 
 
 def training(folder: Path, steps: int) -> Work:

@@ -27,15 +27,15 @@ from std_msgs.msg import String
 
 from vln_robot import Action
 from vln_robot.camera import Camera, Intrinsics
-from vln_robot.pose import Pose
-from vln_robot.protocol import Status, Step, StepResult, Thought
-from vln_robot.resources import resource
+from vln_robot.core.pose import Pose
+from vln_robot.core.resources import resource
+from vln_robot.execution.protocol import DecisionReport, Status, Step, StepResult
+from vln_robot.ros.bringup.launch_settings import plan
 from vln_robot.ros.client import Client
-from vln_robot.ros.messages import header, image_message, set_pose, time_message
-from vln_robot.ros.node import noted_stop_signals
-from vln_robot.ros.plan import plan
-from vln_robot.ros.rehearsal import keep_ros_local, node_process
-from vln_robot.sim.course import Course
+from vln_robot.ros.messaging.messages import header, image_message, set_pose, time_message
+from vln_robot.ros.messaging.node import noted_stop_signals
+from vln_robot.ros.tools.sim_bringup import keep_ros_local, node_process
+from vln_robot.sim.dataset import EpisodeDataset
 
 PERIOD_S = 1 / 30
 STARTS = 7
@@ -49,9 +49,9 @@ def film(
     if roomy:
         os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(resource("config", "fastdds.xml"))
     stops = noted_stop_signals()
-    course, frames = Course("val_unseen", 9), []
-    world, camera = course.open(), Camera(0.4, color=Intrinsics.from_hfov(*size, 70))
-    world.reset(course.episode(0))
+    dataset, frames = EpisodeDataset("val_unseen", 9), []
+    world, camera = dataset.open(), Camera(0.4, color=Intrinsics.from_hfov(*size, 70))
+    world.reset(dataset.episode(0))
     for _ in range(40):
         world.move(0, 0.006)
         images = zip(world.observe(camera), ("rgb8", "16UC1"), strict=True)
@@ -155,7 +155,9 @@ def time_delay(threads: int, roomy: bool, count: int = 1000) -> None:
             answer(StepResult(step.run, step.step, "done", time.time()))
 
         node.subscribe_json("vln/step", Step, walk)
-        node.subscribe_json("vln/decision", Thought, lambda one: taken.update({one.step: one}))
+        node.subscribe_json(
+            "vln/decision", DecisionReport, lambda one: taken.update({one.step: one})
+        )
         print("  idle:", usage(client, processes, 10))
         keep_running(client)
         client.wait(lambda: len(taken) >= count, count)

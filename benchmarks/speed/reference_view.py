@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vln_robot.camera import Camera, Intrinsics, ReferenceView
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 
 NEIGHBOURS = (-2, 2, -1, 1)
 STEPS = 5000
@@ -59,9 +59,12 @@ def real_frames(folder: Path) -> None:
 
 
 def long_run() -> None:
-    course, camera = Course("val_unseen", 9), Camera(0.4, color=Intrinsics.from_hfov(640, 480, 70))
-    world, view, times = course.open(), ReferenceView(Intrinsics.from_hfov(256, 256, 90)), []
-    world.reset(course.episode(0))
+    dataset, camera = (
+        EpisodeDataset("val_unseen", 9),
+        Camera(0.4, color=Intrinsics.from_hfov(640, 480, 70)),
+    )
+    world, view, times = dataset.open(), ReferenceView(Intrinsics.from_hfov(256, 256, 90)), []
+    world.reset(dataset.episode(0))
     rng = np.random.default_rng(0)
     for step in range(1, STEPS + 1):
         if not world.move(0.25, rng.normal(0, 0.2)):

@@ -17,7 +17,7 @@ from vln_robot.camera import Intrinsics
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import Architecture
 from vln_robot.runtime.bundle import REFERENCE
-from vln_robot.runtime.overlay import EncoderNotes, Overlay
+from vln_robot.runtime.encoder_weights import EncoderNotes, EncoderWeights
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.generate import split_episode
 
@@ -83,7 +83,7 @@ def time_steps(threads: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         bundle, paper = untrained(Path(folder, "plain"), imagenet=""), Path(folder, "paper")
         frames = np.stack([frame[0] for frame in record(bundle.sized())[:FRAMES]])
-        bundle.copy(paper, {REFERENCE: Overlay.of({}, frames, EncoderNotes())})
+        bundle.copy(paper, {REFERENCE: EncoderWeights.of({}, frames, EncoderNotes())})
         steps = {"baseline": baseline("cpu")}
         for title, model, camera, precision, wordings in [
             ("paper size, fp32", paper, None, "fp32", 1),

@@ -13,9 +13,9 @@ from vln_robot.adapt.samples import Footage, Samples, new_samples_file
 from vln_robot.camera.mount import disagreement
 from vln_robot.cli.main import main
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.encoder_weights import EncoderWeights
 from vln_robot.runtime.profile import Profile
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 
 TRUE = Camera(height=0.35, pitch=-6).sized(96, 96)
 STATED = replace(TRUE, height=0.45, pitch=0)
@@ -24,9 +24,9 @@ STATED = replace(TRUE, height=0.45, pitch=0)
 @pytest.fixture(scope="module")
 def samples():
     """A turn on the spot, by a robot that is wrong about its mount."""
-    course, frames, poses = Course("val_unseen"), [], []
-    world = course.open()
-    world.reset(course.episode(0))
+    dataset, frames, poses = EpisodeDataset("val_unseen"), [], []
+    world = dataset.open()
+    world.reset(dataset.episode(0))
     for _ in range(24):
         frames.append(world.observe(TRUE))
         poses.append(world.odometry.matrix())
@@ -79,8 +79,8 @@ def test_a_profile_of_the_first_format_opens_whole(folder, tmp_path):
     (old / "profile.json").write_text(json.dumps(notes))
     first, new = (Navigator.load(profile=one, device="cpu").profile for one in (old, folder))
     assert (first.notes.camera, first.notes.errors) == (new.notes.camera, new.notes.errors)
-    assert (first.overlay.data, first.notes.encoders.int8) == (
-        new.overlay.data,
+    assert (first.encoder_weights.data, first.notes.encoders.int8) == (
+        new.encoder_weights.data,
         new.notes.encoders.int8,
     )
 
@@ -89,7 +89,7 @@ def test_a_profile_of_the_first_format_opens_whole(folder, tmp_path):
 def test_a_kill_leaves_the_old_profile_whole(folder, tmp_path, monkeypatch, renames):
     bundle, copy = Bundle.open(), shutil.copytree(folder, tmp_path / "copy")
     old = Profile.open(copy, bundle)
-    new = Profile.of(bundle, "auto", Overlay(), TRUE, TRUE, {})
+    new = Profile.of(bundle, "auto", EncoderWeights(), TRUE, TRUE, {})
     allowed, rename = [1] * renames, Path.replace
     with monkeypatch.context() as patch, pytest.raises(IndexError):  # noqa: PT012
         patch.setattr(Path, "replace", lambda *paths: (allowed.pop(), rename(*paths)))

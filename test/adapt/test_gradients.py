@@ -7,8 +7,8 @@ from vln_robot.adapt.adam import BETAS, Moments, adam_step
 from vln_robot.adapt.affine import AffineLayers
 from vln_robot.adapt.maml import adapt, meta_loss
 from vln_robot.adapt.student import Pairs, Student
+from vln_robot.core.ranks import Ranks
 from vln_robot.networks.encoders import DepthEncoder, RgbEncoder
-from vln_robot.ranks import Ranks
 from vln_robot.runtime.architecture import Trunk
 from vln_robot.train.optimise import Run, Stage
 

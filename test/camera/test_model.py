@@ -3,7 +3,7 @@ import pytest
 
 from vln_robot import Camera, InputError
 from vln_robot.camera import Intrinsics
-from vln_robot.presets import read_camera
+from vln_robot.robot.presets import read_camera
 
 
 def test_the_mount_follows_rep_103():

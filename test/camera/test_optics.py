@@ -13,9 +13,9 @@ from vln_robot.camera import Intrinsics
 from vln_robot.camera.mount import disagreement, measure_mount
 from vln_robot.camera.reproject import Reprojector
 from vln_robot.camera.stream import intrinsics_of
-from vln_robot.pose import transform
-from vln_robot.presets import preset_names, preset_parameters, read_camera
-from vln_robot.sight import Sight
+from vln_robot.core.pose import transform
+from vln_robot.robot.presets import preset_names, preset_parameters, read_camera
+from vln_robot.runtime.camera_adapter import CameraAdapter
 from vln_robot.sim.noise import SensorNoise
 
 LENS, REFERENCE = Intrinsics.from_hfov(320, 240, 80), Camera().sized(96, 96)
@@ -54,7 +54,9 @@ def test_the_reference_view_is_right(world, name):
 
 def test_a_sideways_image_is_turned_upright_without_reprojection(world, navigator):
     camera = Camera(roll=90).sized(96, 96)
-    _, depth = Sight(navigator.bundle, "none").images(*world.observe(camera), camera, np.eye(4))
+    _, depth = CameraAdapter(navigator.bundle, "none").images(
+        *world.observe(camera), camera, np.eye(4)
+    )
     assert np.median(np.abs(depth - world.observe(REFERENCE).depth)) < 1e-3
 
 

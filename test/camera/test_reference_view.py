@@ -5,8 +5,8 @@ import pytest
 from vln_robot import Action, Camera, InputError, Navigator
 from vln_robot.camera import Intrinsics, ReferenceView
 from vln_robot.camera.reference_view import MOST_PATCHES
+from vln_robot.core.pose import Pose
 from vln_robot.evaluate.rollout import navigate
-from vln_robot.pose import Pose
 from vln_robot.sim.embedded import Obstacle
 
 REFERENCE = Camera().sized(96, 96)

@@ -4,9 +4,9 @@ import msgspec
 import pytest
 
 from vln_robot import InputError
+from vln_robot.core.pose import Pose
 from vln_robot.evaluate.metrics import KEYS, Metrics, measure
 from vln_robot.evaluate.results import EpisodeResult, Outcome, compare, summarise
-from vln_robot.pose import Pose
 from vln_robot.sim.episode import Episode
 
 EPISODE = Episode("e", "s", Pose(0, 0, 0), (8, 0), ((0, 0), (4, 0), (8, 0)), ("go",), 8)

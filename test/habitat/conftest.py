@@ -29,5 +29,5 @@ def data(tmp_path_factory):
 def few_walks(monkeypatch):
     """The stand-in is slow."""
     monkeypatch.setattr("vln_robot.adapt.agreement.WALKS", 1)
-    monkeypatch.setattr("vln_robot.adapt.lessons.SIMULATED_WALKS", 3)
+    monkeypatch.setattr("vln_robot.adapt.training_pairs.SIMULATED_WALKS", 3)
     monkeypatch.setattr("vln_robot.adapt.shots.CHECKED_WALKS", 1)

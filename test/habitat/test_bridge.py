@@ -12,10 +12,10 @@ from habitat.config.default_structured_configs import CompassSensorConfig, GPSSe
 from vln_robot import Action, Navigator
 from vln_robot.evaluate.rollout import judge, navigate
 from vln_robot.habitat_agent import ACTION_NAMES, HabitatAgent
-from vln_robot.ros.rehearsal import Rehearsal
+from vln_robot.ros.tools.sim_bringup import SimBringup
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.sim.axes import to_habitat
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.episode import read_episodes
 from vln_robot.sim.ground import VLNCE_BODY
 
@@ -66,9 +66,9 @@ def test_env_and_both_worlds_give_the_same_actions_and_measures(data):
     assert len(theirs) == 30
     assert 10 < sum(measures["success"] for _, measures in theirs.values()) < 30
     for name in ("embedded", "habitat"):
-        course = Course(data=str(data), world=name, each_wording=True)
-        world = course.open(body=VLNCE_BODY)
-        for episode in course.listed:
+        dataset = EpisodeDataset(data=str(data), world=name, each_wording=True)
+        world = dataset.open(body=VLNCE_BODY)
+        for episode in dataset.listed:
             world.reset(episode)
             ours = judge(world, episode, [], navigate(world, navigator, episode.wordings))
             actions, measures = theirs[episode.id]
@@ -121,7 +121,7 @@ def test_train_and_meta_train(on_habitat, data, tmp_path):
     ]
     options = ["--model", trained, "--method=affine", *(f"--set={one}" for one in changes)]
     adapted = on_habitat("meta-train", "--output", tmp_path / "meta", *options)["bundle"]
-    assert Bundle.open(adapted).overlay("affine").weights()
+    assert Bundle.open(adapted).encoder_weights("affine").weights()
 
 
 def test_simulated_calibration(on_habitat, tmp_path):
@@ -132,7 +132,7 @@ def test_simulated_calibration(on_habitat, tmp_path):
 
 
 def test_the_nodes_drive_in_it(data):
-    route = Course(data=str(data)).episode(1)
+    route = EpisodeDataset(data=str(data)).episode(1)
     arguments = {
         "world": "habitat",
         "data": str(data),
@@ -140,8 +140,8 @@ def test_the_nodes_drive_in_it(data):
         "speed": "100",
         "image_size": "96",
     }
-    with Rehearsal(arguments) as rehearsal:
-        take = rehearsal.run(route.wordings)
+    with SimBringup(arguments) as bringup:
+        take = bringup.run(route.wordings)
     assert (take.status.state, take.end.contacts) == ("arrived", 0)
     assert np.linalg.norm(np.subtract(take.end.pose[:2], route.goal)) < 3
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vln_robot import InputError
+from vln_robot.execution.protocol import format_wordings, parse_wordings
 from vln_robot.language.instruction import Instruction
 from vln_robot.language.vocabulary import Vocabulary
-from vln_robot.protocol import format_wordings, parse_wordings
 
 
 @pytest.mark.parametrize("split", ["train", "val_seen", "val_unseen"])

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from vln_robot import Action, Camera
-from vln_robot.action import TURN_RAD
-from vln_robot.motion.footprint import Footprint
+from vln_robot.core.action import TURN_RAD
+from vln_robot.core.footprint import Footprint
+from vln_robot.core.pose import Pose
 from vln_robot.motion.guard import Guard
-from vln_robot.pose import Pose
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.ground import Body
 from vln_robot.sim.houses.plan import Rect

@@ -11,13 +11,13 @@ import pytest
 import yaml
 from geometry_msgs.msg import Twist
 
+from vln_robot.ros.bringup.launch_settings import NodePlan
 from vln_robot.ros.client import Client
-from vln_robot.ros.plan import NodePlan
-from vln_robot.ros.rehearsal import Rehearsal, keep_ros_local, node_process
+from vln_robot.ros.tools.sim_bringup import SimBringup, keep_ros_local, node_process
 
 
 @pytest.fixture
-def rehearse(tmp_path):
+def bring_up(tmp_path):
     """Starts the three nodes, and lists what is sent to the base in `commands`."""
     with ExitStack() as stack:
 
@@ -27,19 +27,17 @@ def rehearse(tmp_path):
                 content = yaml.safe_dump({"/**": {"ros__parameters": parameters}})
                 arguments["params_file"].write_text(content)
             texts = {key: str(value) for key, value in arguments.items()}
-            rehearsal = stack.enter_context(Rehearsal(texts, calibrating=calibrating))
-            rehearsal.commands = []
+            bringup = stack.enter_context(SimBringup(texts, calibrating=calibrating))
+            bringup.commands = []
 
             def note(twist):
-                rehearsal.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
+                bringup.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
 
             if "robot" in arguments:  # whose base may take another type
-                return rehearsal
-            subscription = rehearsal.client.node.create_subscription(
-                Twist, "sim/cmd_vel", note, 100
-            )
-            rehearsal.client.wait(lambda: subscription.handle.get_publisher_count(), 3)
-            return rehearsal
+                return bringup
+            subscription = bringup.client.node.create_subscription(Twist, "sim/cmd_vel", note, 100)
+            bringup.client.wait(lambda: subscription.handle.get_publisher_count(), 3)
+            return bringup
 
         yield start
 

@@ -6,9 +6,9 @@ import pytest
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
-from vln_robot.protocol import Reason
-from vln_robot.ros.plan import NodePlan
-from vln_robot.ros.rehearsal import node_process
+from vln_robot.execution.protocol import Reason
+from vln_robot.ros.bringup.launch_settings import NodePlan
+from vln_robot.ros.tools.sim_bringup import node_process
 
 
 def test_every_reason_has_its_code():
@@ -18,12 +18,12 @@ def test_every_reason_has_its_code():
     assert len(set(codes.values())) == len(codes)
 
 
-def test_goals_are_followed_refused_replaced_and_cancelled(rehearse, episode, tmp_path):
+def test_goals_are_followed_refused_replaced_and_cancelled(bring_up, episode, tmp_path):
     if not os.environ.get("CI"):
         pytest.importorskip("vln_robot_interfaces", reason="`make test` builds interfaces/")
     from vln_robot_interfaces.action import FollowInstruction
 
-    client, feedback = rehearse(speed=100, image_size=96).client, []
+    client, feedback = bring_up(speed=100, image_size=96).client, []
     node, codes = client.node, FollowInstruction.Result
     server = NodePlan("action_server", node.get_namespace()[1:], (), {})
     actions = ActionClient(node, FollowInstruction, "vln/follow_instruction")

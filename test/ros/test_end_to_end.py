@@ -15,38 +15,42 @@ from std_msgs.msg import Bool
 
 from vln_robot import Action
 from vln_robot.camera.decode import decode_color, decode_depth
-from vln_robot.moment import seconds
-from vln_robot.pose import wrap
-from vln_robot.protocol import Reason
+from vln_robot.core.moment import seconds
+from vln_robot.core.pose import wrap
+from vln_robot.execution.protocol import Reason
 from vln_robot.sim.generate import split_episode
 
 
-def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navigator, world):
-    rehearsal, frames, successes = rehearse(speed=100, image_size=96), {}, 0
+def test_episodes_finish_with_the_actions_of_the_python_navigator(bring_up, navigator, world):
+    bringup, frames, successes = bring_up(speed=100, image_size=96), {}, 0
     for name, decode in (("rgb", decode_color), ("depth", decode_depth)):
 
         def keep(image, name=name, decode=decode):
             frames[name, round(seconds(image), 3)] = decode(image)
 
-        rehearsal.client.node.create_subscription(Image, f"{name}/image", keep, 500)
+        bringup.client.node.create_subscription(Image, f"{name}/image", keep, 500)
     for index in range(3):
         episode = split_episode("val_unseen", index)
-        rehearsal.choose_episode(index)
-        take = rehearsal.run(episode.wordings)
+        bringup.choose_episode(index)
+        take = bringup.run(episode.wordings)
         world.reset(episode)
         successes += (
             take.status.state == "arrived" and world.distance_to_goal(take.end.pose[:2]) < 3
         )
         navigator.reset(episode.wordings)
         ideal, last = episode.start, None
-        for thought, pose, result in zip(
-            take.thoughts, take.poses, [*take.results, None], strict=False
+        for decision_report, pose, result in zip(
+            take.decision_reports, take.poses, [*take.results, None], strict=False
         ):
-            frame = [frames[name, round(thought.frame_stamp, 3)] for name in ("rgb", "depth")]
+            frame = [
+                frames[name, round(decision_report.frame_stamp, 3)] for name in ("rgb", "depth")
+            ]
             decision = navigator.step(*frame, blocked=bool(last and last.outcome == "blocked"))
-            assert decision.action == Action[thought.step.action.upper()]
-            np.testing.assert_allclose(decision.probabilities, thought.probabilities, atol=1e-5)
-            assert not last or thought.frame_stamp > last.stamp
+            assert decision.action == Action[decision_report.step.action.upper()]
+            np.testing.assert_allclose(
+                decision.probabilities, decision_report.probabilities, atol=1e-5
+            )
+            assert not last or decision_report.frame_stamp > last.stamp
             ideal = (
                 ideal._replace(x=pose.x, y=pose.y) if last and last.outcome == "blocked" else ideal
             )
@@ -56,55 +60,55 @@ def test_episodes_finish_with_the_actions_of_the_python_navigator(rehearse, navi
     assert successes >= 2
 
 
-def test_the_robot_rolls_from_step_to_step(rehearse, world, episode):
-    rehearsal = rehearse(speed=4, image_size=96, rolling=True)
-    take = rehearsal.run(episode.wordings)
+def test_the_robot_rolls_from_step_to_step(bring_up, world, episode):
+    bringup = bring_up(speed=4, image_size=96, rolling=True)
+    take = bringup.run(episode.wordings)
     assert (take.status.state, take.end.contacts) == ("arrived", 0)
     assert world.distance_to_goal(take.end.pose[:2]) < 3
     assert [one.step for one in take.results] == list(range(take.status.step - 1))
-    moves = np.array(rehearsal.commands)[:, 1:].any(1)
+    moves = np.array(bringup.commands)[:, 1:].any(1)
     assert (moves[:-1] & ~moves[1:]).sum() < len(take.results) / 3
-    assert take.thoughts[-1].frame_stamp > take.results[-1].stamp
+    assert take.decision_reports[-1].frame_stamp > take.results[-1].stamp
 
 
-def set_off(rehearsal, episode):
+def set_off(bringup, episode):
     """Starts a run, and returns its statuses once the robot is moving."""
-    statuses = rehearsal.client.follow(episode.wordings)
-    rehearsal.commands.clear()
-    while not (rehearsal.commands and any(rehearsal.commands[-1][1:])):
+    statuses = bringup.client.follow(episode.wordings)
+    bringup.commands.clear()
+    while not (bringup.commands and any(bringup.commands[-1][1:])):
         status = next(statuses)
         assert status.state == "running", status
     return statuses
 
 
-def assert_comes_to_rest(rehearsal):
+def assert_comes_to_rest(bringup):
     """The last command is zero, and none follows."""
-    rehearsal.client.wait(lambda: False, 1.5)
-    count = len(rehearsal.commands)
-    assert not rehearsal.client.wait(lambda: len(rehearsal.commands) > count, 0.5)
-    assert rehearsal.commands[-1][1:] == (0, 0)
+    bringup.client.wait(lambda: False, 1.5)
+    count = len(bringup.commands)
+    assert not bringup.client.wait(lambda: len(bringup.commands) > count, 0.5)
+    assert bringup.commands[-1][1:] == (0, 0)
 
 
-def test_cancel_estop_and_bad_instructions(rehearse, episode):
-    rehearsal = rehearse()
-    client = rehearsal.client
+def test_cancel_estop_and_bad_instructions(bring_up, episode):
+    bringup = bring_up()
+    client = bringup.client
     estop = client.node.create_publisher(Bool, "vln/estop", 1)
     for text in ("", "zzqx vvkw", "left " * 500):
         assert [status.reason for status in client.follow([text])] == [Reason.BAD_INSTRUCTION]
-    assert not rehearsal.commands
+    assert not bringup.commands
 
-    statuses = set_off(rehearsal, episode)
+    statuses = set_off(bringup, episode)
     assert client.cancel()
     assert list(statuses)[-1].state == "cancelled"
-    assert_comes_to_rest(rehearsal)
+    assert_comes_to_rest(bringup)
 
-    statuses = set_off(rehearsal, episode)
+    statuses = set_off(bringup, episode)
     estop.publish(Bool(data=True))
     assert list(statuses)[-1].reason == Reason.ESTOP
     assert list(client.follow(episode.wordings))[-1].reason == Reason.ESTOP
     estop.publish(Bool(data=False))
-    assert_comes_to_rest(rehearsal)
-    set_off(rehearsal, episode)
+    assert_comes_to_rest(bringup)
+    set_off(bringup, episode)
 
 
 @pytest.mark.parametrize(
@@ -115,17 +119,17 @@ def test_cancel_estop_and_bad_instructions(rehearse, episode):
         ("drive", signal.SIGTERM, "shutdown"),
     ],
 )
-def test_a_dying_node_stops_the_robot_in_mid_step(rehearse, episode, node, how, reason):
-    rehearsal = rehearse({"max_turn_rad_s": 0.1, "max_speed_m_s": 0.05})
-    set_off(rehearsal, episode)
-    rehearsal.processes[node].send_signal(how)
-    assert_comes_to_rest(rehearsal)
-    assert rehearsal._results[-1].reason == reason
+def test_a_dying_node_stops_the_robot_in_mid_step(bring_up, episode, node, how, reason):
+    bringup = bring_up({"max_turn_rad_s": 0.1, "max_speed_m_s": 0.05})
+    set_off(bringup, episode)
+    bringup.processes[node].send_signal(how)
+    assert_comes_to_rest(bringup)
+    assert bringup._results[-1].reason == reason
 
 
-def test_go_follows_a_run_and_ctrl_c_cancels_it(rehearse, episode):
-    rehearsal = rehearse(speed=100)
-    node = rehearsal.client.node
+def test_go_follows_a_run_and_ctrl_c_cancels_it(bring_up, episode):
+    bringup = bring_up(speed=100)
+    node = bringup.client.node
     environment = os.environ | {"ROS_DOMAIN_ID": str(node.context.get_domain_id())}
     go = [sys.executable, "-m", "vln_robot", "go", "--json", "--namespace", node.get_namespace()]
     words = [*episode.wordings[0].split(), "zorblax", "--also", episode.wordings[1]]
@@ -137,13 +141,13 @@ def test_go_follows_a_run_and_ctrl_c_cancels_it(rehearse, episode):
         >= {"state": "arrived", "unknown_words": ["zorblax"]}.items()
     )
     assert subprocess.run([*go, "zzqx"], env=environment, timeout=60).returncode == 2
-    assert rehearsal.client.wait(lambda: rehearsal.client._latest.state == "failed", 30)
-    rehearsal.choose_episode(0)
+    assert bringup.client.wait(lambda: bringup.client._latest.state == "failed", 30)
+    bringup.choose_episode(0)
     with subprocess.Popen([*go, *episode.wordings[:1]], env=environment) as process:
-        assert rehearsal.client.wait(lambda: rehearsal.client._latest.state == "running", 30)
+        assert bringup.client.wait(lambda: bringup.client._latest.state == "running", 30)
         process.send_signal(signal.SIGINT)
-    assert_comes_to_rest(rehearsal)
-    assert (process.returncode, rehearsal.client._latest.state) == (1, "cancelled")
+    assert_comes_to_rest(bringup)
+    assert (process.returncode, bringup.client._latest.state) == (1, "cancelled")
 
 
 def test_the_demo(tmp_path):

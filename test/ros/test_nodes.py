@@ -14,21 +14,21 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Bool
 
 from vln_robot import InputError
-from vln_robot.mission import MissionSettings
+from vln_robot.core.footprint import Footprint
+from vln_robot.core.resources import resource
+from vln_robot.execution.mission import MissionSettings
+from vln_robot.execution.protocol import Reason, Step, StepResult
 from vln_robot.motion.control import Limits
-from vln_robot.motion.footprint import Footprint
 from vln_robot.motion.guard import BlindZone
-from vln_robot.motion.pilot import PilotSettings
-from vln_robot.protocol import Reason, Step, StepResult
-from vln_robot.resources import resource
-from vln_robot.ros.dress import Dress
+from vln_robot.motion.step_executor import StepExecutorSettings
+from vln_robot.robot.config import RobotConfig, SecondCamera
+from vln_robot.ros.bringup.launch_settings import plan
 from vln_robot.ros.drive import DriveSettings
-from vln_robot.ros.messages import header, image_message
+from vln_robot.ros.messaging.messages import header, image_message
+from vln_robot.ros.messaging.node import LATCHED
+from vln_robot.ros.messaging.sim_drivers import SimDriverConfig
 from vln_robot.ros.navigator import NavigatorSettings
-from vln_robot.ros.node import LATCHED
-from vln_robot.ros.plan import plan
 from vln_robot.ros.sim import SimSettings
-from vln_robot.wiring import SecondCamera, Wiring
 
 
 def test_a_missing_model_leaves_the_node_up(alone, tmp_path):
@@ -128,11 +128,11 @@ def test_the_parameter_file_lists_every_default():
         NavigatorSettings,
         MissionSettings,
         DriveSettings,
-        Wiring,
+        RobotConfig,
         SecondCamera,
-        Dress,
+        SimDriverConfig,
         BlindZone,
-        PilotSettings,
+        StepExecutorSettings,
         Limits,
         Footprint,
         SimSettings,

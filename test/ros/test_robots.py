@@ -1,4 +1,4 @@
-"""The nodes and the tools, on the simulator dressed as each robot."""
+"""The nodes and the tools, on the simulator with the drivers of each robot."""
 
 import json
 import secrets
@@ -15,14 +15,14 @@ from sensor_msgs.msg import Image
 
 from vln_robot import Camera
 from vln_robot.cli.main import main
-from vln_robot.presets import preset_names, preset_parameters, read_camera
-from vln_robot.protocol import Reason, Step, Truth
+from vln_robot.execution.protocol import Reason, Step, Truth
+from vln_robot.robot.config import RobotConfig
+from vln_robot.robot.presets import preset_names, preset_parameters, read_camera
+from vln_robot.ros.bringup.launch_settings import plan
 from vln_robot.ros.client import Client
-from vln_robot.ros.mounts import Mounts
-from vln_robot.ros.plan import plan
-from vln_robot.ros.rehearsal import keep_ros_local, node_process
+from vln_robot.ros.messaging.mounts import Mounts
+from vln_robot.ros.tools.sim_bringup import keep_ros_local, node_process
 from vln_robot.sim.generate import split_episode
-from vln_robot.wiring import Wiring
 
 EPISODE = 2
 WORDINGS = split_episode("val_unseen", EPISODE).wordings
@@ -31,13 +31,13 @@ COMPRESSED = {
     "depth_topic": "depth/image/compressedDepth",
     "sim_best_effort": "rgb depth scan",
 }
-DRESSES = [{"robot": name} for name in preset_names("robots")]
-DRESSES += [{"camera": name} for name in ("zed", "orbbec")] + [{"parameters": COMPRESSED}]
+DRIVERS = [{"robot": name} for name in preset_names("robots")]
+DRIVERS += [{"camera": name} for name in ("zed", "orbbec")] + [{"parameters": COMPRESSED}]
 
 
-@pytest.mark.parametrize("dress", DRESSES, ids=lambda dress: str(*dress.values())[:12])
-def test_each_robot_arrives_untouched(rehearse, world, dress):
-    take = rehearse(speed=100, image_size=96, episode=EPISODE, **dress).run(WORDINGS)
+@pytest.mark.parametrize("drivers", DRIVERS, ids=lambda drivers: str(*drivers.values())[:12])
+def test_each_robot_arrives_untouched(bring_up, world, drivers):
+    take = bring_up(speed=100, image_size=96, episode=EPISODE, **drivers).run(WORDINGS)
     world.reset(split_episode("val_unseen", EPISODE))
     assert take.status.state == "arrived", take.status
     gained_m = world.distance_to_goal(world.pose.xy) - min(map(world.distance_to_goal, take.poses))
@@ -45,9 +45,9 @@ def test_each_robot_arrives_untouched(rehearse, world, dress):
     assert take.end.contacts == 0
 
 
-def test_lost_frozen_and_late_sensors_stop_the_robot_with_a_reason(rehearse):
-    rehearsal = rehearse({"max_turn_rad_s": 0.1, "max_speed_m_s": 0.05}, image_size=48, speed=3)
-    client = rehearsal.client
+def test_lost_frozen_and_late_sensors_stop_the_robot_with_a_reason(bring_up):
+    bringup = bring_up({"max_turn_rad_s": 0.1, "max_speed_m_s": 0.05}, image_size=48, speed=3)
+    client = bringup.client
     inject = client.node.json_publisher("sim/faults")
     for stream, fault, reasons in [
         ("rgb", "lost", {"no_camera"}),
@@ -58,20 +58,20 @@ def test_lost_frozen_and_late_sensors_stop_the_robot_with_a_reason(rehearse):
     ]:
         inject({})
         client.wait(lambda: False, 0.5)
-        rehearsal.commands.clear()
+        bringup.commands.clear()
         statuses = client.follow(WORDINGS)
-        while len(rehearsal.commands) < 3:
+        while len(bringup.commands) < 3:
             assert next(statuses).state == "running"
         inject({stream: fault})
         *_, status = statuses
         assert status.reason.value in reasons, status
         client.wait(lambda: False, 0.5)
-        assert rehearsal.commands[-1][1:] == (0, 0)
+        assert bringup.commands[-1][1:] == (0, 0)
 
 
-def test_displays_and_diagnostics(rehearse):
-    rehearsal, heard = rehearse({"max_steps": 3}, speed=100, image_size=48), {}
-    client = rehearsal.client
+def test_displays_and_diagnostics(bring_up):
+    bringup, heard = bring_up({"max_steps": 3}, speed=100, image_size=48), {}
+    client = bringup.client
     for kind, topic in ((Image, "vln/debug_image"), (Path, "vln/path")):
         client.node.create_subscription(kind, topic, lambda m: heard.update({type(m): m}), 10)
     client.node.create_subscription(
@@ -127,8 +127,8 @@ def test_the_mount_comes_from_tf_unless_it_was_typed():
     frames = {"a_optical": lowered @ true.camera_to_base, "b_optical": lowered @ true.depth_to_base}
 
     def mount(camera, *names):
-        wiring = Wiring(robot="go2", camera=camera, base_height_m=0.32)
-        return Mounts(wiring, frames.get).camera(*names, Camera())
+        config = RobotConfig(robot="go2", camera=camera, base_height_m=0.32)
+        return Mounts(config, frames.get).camera(*names, Camera())
 
     np.testing.assert_allclose(mount("", *frames).depth_to_base, true.depth_to_base, atol=1e-9)
     assert mount("height=0.7", *frames).height == 0.7
@@ -187,21 +187,21 @@ def test_a_turtlebot_4_as_delivered_is_told_how_to_turn_depth_on(alone, beside, 
 
 
 def test_calibration_waits_for_go_and_its_profile_is_used_at_once(
-    rehearse, beside, tmp_path, first_format
+    bring_up, beside, tmp_path, first_format
 ):
     parameters = {"second_camera": "height=1.2,hfov=80", "max_steps": 2, "model": str(first_format)}
     arguments = {"camera": "height=0.4,hfov=70", "profile": tmp_path / "profile", "image_size": 96}
-    rehearsal = rehearse(parameters, calibrating=True, speed=100, episode=EPISODE, **arguments)
-    client = rehearsal.client
+    bringup = bring_up(parameters, calibrating=True, speed=100, episode=EPISODE, **arguments)
+    client = bringup.client
     status, _, error = beside(client, "calibrate", input="no\n")
-    assert (status, rehearsal.commands) == (1, []), error
+    assert (status, bringup.commands) == (1, []), error
     status, result, error = beside(client, "calibrate", input="go\n")
     assert status == 0, error
     assert result["mount"]["height"] == pytest.approx(0.4, abs=0.02)
     assert result["samples"] > 40
     assert result["profile"] == str(tmp_path / "profile")
-    assert rehearsal.truth.contacts == 0
+    assert bringup.truth.contacts == 0
     assert client.go(WORDINGS).reason == Reason.TOO_MANY_STEPS
-    assert f"now using {tmp_path}" in (rehearsal._logs / "navigator").read_text()
+    assert f"now using {tmp_path}" in (bringup._logs / "navigator").read_text()
     (tmp_path / "profile" / "profile.json").write_text("{")
     assert client.go(WORDINGS).reason == Reason.BAD_PROFILE

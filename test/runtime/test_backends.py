@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from vln_robot import Navigator, VlnError
+from vln_robot.runtime.encoder_weights import Agreement, EncoderNotes, EncoderWeights
 from vln_robot.runtime.hardware import gpu_present
-from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
 from vln_robot.runtime.session import chosen_precision
 
 needs_gpu = pytest.mark.skipif(not gpu_present(), reason="needs an NVIDIA GPU")
@@ -71,5 +71,11 @@ def test_a_driver_without_its_libraries_leaves_auto_on_the_cpu(monkeypatch, caps
 
 def test_auto_takes_fp16_only_once_it_has_been_checked():
     good, bad = (Agreement(moves=300, same_moves=n, stops=9, same_stops=9) for n in (300, 290))
-    overlays = [Overlay(notes=EncoderNotes(int8=good, fp16=one)) for one in (None, bad, good)]
-    assert [chosen_precision("auto", "cuda", one) for one in overlays] == ["fp32", "fp32", "fp16"]
+    encoder_sets = [
+        EncoderWeights(notes=EncoderNotes(int8=good, fp16=one)) for one in (None, bad, good)
+    ]
+    assert [chosen_precision("auto", "cuda", one) for one in encoder_sets] == [
+        "fp32",
+        "fp32",
+        "fp16",
+    ]

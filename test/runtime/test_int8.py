@@ -4,16 +4,20 @@ from PIL import Image
 
 from vln_robot import Action, InputError, Navigator
 from vln_robot.runtime.bundle import REFERENCE, Bundle
+from vln_robot.runtime.encoder_weights import Agreement, EncoderNotes, EncoderWeights
 from vln_robot.runtime.hardware import int8_saturates
-from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
 
 
 def test_auto_takes_int8_only_once_it_has_been_checked(cli, tmp_path):
     bundle, failed = Bundle.open(), Agreement(moves=1000, same_moves=970, stops=10, same_stops=10)
-    bundle.copy(tmp_path / "unchecked", {REFERENCE: Overlay()})
+    bundle.copy(tmp_path / "unchecked", {REFERENCE: EncoderWeights()})
     bundle.copy(
         tmp_path / "failed",
-        {REFERENCE: Overlay(bundle.overlay(REFERENCE).data, EncoderNotes(int8=failed))},
+        {
+            REFERENCE: EncoderWeights(
+                bundle.encoder_weights(REFERENCE).data, EncoderNotes(int8=failed)
+            )
+        },
     )
     with pytest.raises(InputError, match="vln-robot quantise"):
         Navigator.load(tmp_path / "unchecked", precision="int8")

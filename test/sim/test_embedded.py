@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from vln_robot import Action, Camera
 from vln_robot.camera import Intrinsics
-from vln_robot.pose import Pose
+from vln_robot.core.pose import Pose
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.generate import split_episode
 from vln_robot.sim.ground import VLNCE_BODY, Body, Ground
@@ -15,10 +15,10 @@ from vln_robot.sim.houses.build import LABELS
 from vln_robot.sim.houses.furnish import WALL_M, Item
 from vln_robot.sim.houses.house import House
 from vln_robot.sim.houses.plan import Rect, Room
-from vln_robot.sim.mesh import Mesh
 from vln_robot.sim.noise import SensorNoise
+from vln_robot.sim.rendering.mesh import Mesh
+from vln_robot.sim.rendering.shapes import normals, paint
 from vln_robot.sim.scene import Scene
-from vln_robot.sim.shapes import normals, paint
 
 LEVEL = Camera().sized(65, 65)
 HALL = Room("gym", Rect(0, 0, 8, 6).grown(WALL_M))

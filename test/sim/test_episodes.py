@@ -18,9 +18,9 @@ from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import read_episodes
 from vln_robot.sim.generate import split_episode, split_route
 from vln_robot.sim.houses.house import GENERATOR_VERSION
-from vln_robot.sim.splits import SPLITS
-from vln_robot.sim.wording.names import NAMES
-from vln_robot.sim.wording.speaker import STYLES, word
+from vln_robot.sim.routes.splits import SPLITS
+from vln_robot.sim.routes.wording.names import NAMES
+from vln_robot.sim.routes.wording.speaker import STYLES, word
 from vln_robot.train.wordings import core_vocabulary
 
 

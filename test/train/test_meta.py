@@ -9,12 +9,12 @@ import torch
 from vln_robot import Camera, InputError, Navigator
 from vln_robot.adapt.shots import few_shot_profile
 from vln_robot.adapt.walks import Rig, walk
-from vln_robot.choices import METHODS
 from vln_robot.cli.main import main
+from vln_robot.core.choices import METHODS
+from vln_robot.core.resources import resource
 from vln_robot.networks.model import Model
-from vln_robot.resources import resource
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.train.config import read_config
 from vln_robot.train.meta_config import MetaConfig
 
@@ -36,17 +36,19 @@ def trained(tmp_path_factory):
     return Bundle.open(folder / "bundle")
 
 
-def depth_error(bundle, overlay, world, episode, reproject=False):
+def depth_error(bundle, encoder_weights, world, episode, reproject=False):
     seen = walk(world, episode, bundle, [Rig(LOW)], reproject=reproject)
     with torch.no_grad():
-        ours = Model.from_bundle(bundle, overlay).depth(torch.from_numpy(seen.seen[0].depth))
+        ours = Model.from_bundle(bundle, encoder_weights).depth(
+            torch.from_numpy(seen.seen[0].depth)
+        )
         true = Model.from_bundle(bundle).depth(torch.from_numpy(seen.reference.depth))
     return float((ours - true).abs().mean())
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_only_the_encoders_learn(trained, method):
-    before, after = Bundle.open().weights(), trained.weights(trained.overlay(method))
+    before, after = Bundle.open().weights(), trained.weights(trained.encoder_weights(method))
     assert before.keys() == after.keys()
     changed = {name for name in before if before[name].tobytes() != after[name].tobytes()}
     assert {name.partition(".")[0] for name in changed} == {"rgb", "depth"}
@@ -58,7 +60,7 @@ def test_only_the_encoders_learn(trained, method):
 @pytest.mark.parametrize("method", ["maml", "affine"])
 def test_features_come_nearer_the_reference_cameras(trained, method, world, episode):
     before = depth_error(trained, None, world, episode)
-    assert depth_error(trained, trained.overlay(method), world, episode) < 0.7 * before
+    assert depth_error(trained, trained.encoder_weights(method), world, episode) < 0.7 * before
 
 
 def test_a_run_resumes_and_refuses_other_settings(trained, tmp_path, cli):
@@ -74,9 +76,14 @@ def test_a_run_resumes_and_refuses_other_settings(trained, tmp_path, cli):
 
 def test_shots_help_and_are_drawn_anew(world, episode):
     bundle = Bundle.open()
-    first, second = (few_shot_profile(bundle, "finetune", Rig(LOW), Course(), k) for k in (0, 1))
-    assert first.overlay.checksum != second.overlay.checksum
-    errors = [depth_error(bundle, overlay, world, episode) for overlay in (None, first.overlay)]
+    first, second = (
+        few_shot_profile(bundle, "finetune", Rig(LOW), EpisodeDataset(), k) for k in (0, 1)
+    )
+    assert first.encoder_weights.checksum != second.encoder_weights.checksum
+    errors = [
+        depth_error(bundle, encoder_weights, world, episode)
+        for encoder_weights in (None, first.encoder_weights)
+    ]
     assert errors[1] < 0.85 * errors[0]
 
 

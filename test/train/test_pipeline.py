@@ -8,7 +8,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from vln_robot import Navigator
-from vln_robot.resources import resource
+from vln_robot.core.resources import resource
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.train.config import TrainConfig, read_config
 

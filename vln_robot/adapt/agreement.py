@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from vln_robot.action import Action
 from vln_robot.adapt.walks import Images, Rig, walk
+from vln_robot.core.action import Action
 from vln_robot.navigator import Navigator
 from vln_robot.runtime.bundle import REFERENCE, Bundle
+from vln_robot.runtime.encoder_weights import Agreement, EncoderNotes, EncoderWeights
 from vln_robot.runtime.hardware import gpu_present
 from vln_robot.runtime.onnx_session import OnnxSession
-from vln_robot.runtime.overlay import Agreement, EncoderNotes, Overlay
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 
 FRAMES = 16  # that the ranges of activations are taken from
 WALKS = 20
@@ -37,11 +37,11 @@ class Trial(NamedTuple):
 
 
 def simulated_trials(
-    bundle: Bundle, course: Course, rigs: Sequence[Rig], *, reproject: bool
+    bundle: Bundle, dataset: EpisodeDataset, rigs: Sequence[Rig], *, reproject: bool
 ) -> list[Trial]:
-    course.check()
-    world, trials = course.open(), []
-    for k, episode in enumerate(map(course.episode, course.spread(WALKS))):
+    dataset.check()
+    world, trials = dataset.open(), []
+    for k, episode in enumerate(map(dataset.episode, dataset.spread(WALKS))):
         walked = walk(world, episode, bundle, [rigs[k % len(rigs)]], reproject=reproject)
         trials.append(Trial(walked.wording, walked.seen[0], walked.actions))
     world.close()
@@ -57,35 +57,38 @@ def wordless_trials(images: Images, steps: int = 60) -> list[Trial]:
     ]
 
 
-def checked_overlay(
+def checked_weights(
     bundle: Bundle, weights: Mapping[str, np.ndarray], notes: EncoderNotes, trials: Sequence[Trial]
-) -> Overlay:
+) -> EncoderWeights:
     """These weights, with frames to quantise them on, and how well that went."""
     images = np.concatenate([trial.images.rgb for trial in trials])
-    overlay = Overlay.of(
+    encoder_weights = EncoderWeights.of(
         weights, images[np.linspace(0, len(images) - 1, FRAMES).astype(int)], notes
     )
-    int8 = agreement(bundle, overlay, trials)
-    fp16 = agreement(bundle, overlay, trials, "fp16") if _runs_on_a_gpu(bundle) else None
-    return Overlay(overlay.data, replace(notes, int8=int8, fp16=fp16))
+    int8 = agreement(bundle, encoder_weights, trials)
+    fp16 = agreement(bundle, encoder_weights, trials, "fp16") if _runs_on_a_gpu(bundle) else None
+    return EncoderWeights(encoder_weights.data, replace(notes, int8=int8, fp16=fp16))
 
 
 def add_int8(
-    bundle: Bundle, folder: Path, course: Course, trials: Sequence[Trial] | None = None
+    bundle: Bundle, folder: Path, dataset: EpisodeDataset, trials: Sequence[Trial] | None = None
 ) -> Agreement:
     """Writes a copy of the bundle whose reference encoders have been checked."""
-    trials = trials or simulated_trials(bundle, course, [Rig(bundle.camera)], reproject=False)
-    overlay = checked_overlay(bundle, {}, EncoderNotes(), trials)
-    bundle.copy(folder, {REFERENCE: overlay})
-    assert overlay.notes.int8
-    return overlay.notes.int8
+    trials = trials or simulated_trials(bundle, dataset, [Rig(bundle.camera)], reproject=False)
+    encoder_weights = checked_weights(bundle, {}, EncoderNotes(), trials)
+    bundle.copy(folder, {REFERENCE: encoder_weights})
+    assert encoder_weights.notes.int8
+    return encoder_weights.notes.int8
 
 
 def agreement(
-    bundle: Bundle, overlay: Overlay, trials: Sequence[Trial], precision: str = "int8"
+    bundle: Bundle,
+    encoder_weights: EncoderWeights,
+    trials: Sequence[Trial],
+    precision: str = "int8",
 ) -> Agreement:
     """Each precision carries its own recurrent state, so that errors can add up as on a robot."""
-    bundle = bundle.seeing_with(overlay)
+    bundle = bundle.seeing_with(encoder_weights)
     navigators = [
         Navigator(bundle, OnnxSession(bundle, "auto", each, 1), adaptation="none")
         for each in ("fp32", precision)

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from vln_robot.adapt.agreement import checked_overlay, wordless_trials
+from vln_robot.adapt.agreement import checked_weights, wordless_trials
 from vln_robot.adapt.fit import Fitter
-from vln_robot.adapt.lessons import lessons, rehearsal
 from vln_robot.adapt.samples import Samples
+from vln_robot.adapt.training_pairs import simulated_pairs, training_pairs
 from vln_robot.camera.mount import disagreement, measure_mount
+from vln_robot.core.errors import VlnError
 from vln_robot.draw.calibration import write_comparison
-from vln_robot.errors import VlnError
+from vln_robot.execution.protocol import Calibration
 from vln_robot.networks.model import prepare_device
-from vln_robot.protocol import Calibration
 from vln_robot.runtime.bundle import ENCODERS, Bundle
-from vln_robot.runtime.overlay import EncoderNotes
+from vln_robot.runtime.camera_adapter import starting_weights
+from vln_robot.runtime.encoder_weights import EncoderNotes
 from vln_robot.runtime.profile import FewShot, Profile
-from vln_robot.sight import starting_overlay
 
 LEAST_SAMPLES = 12
 PICTURE = "before_and_after.png"
@@ -40,11 +40,13 @@ def calibrate(
     stated = samples.own.camera
     samples, notes = _with_measured_mounts(samples, usable)
     camera = samples.own.camera
-    start = starting_overlay(bundle, adaptation, camera, *samples.own.rgb.shape[2:0:-1])
+    start = starting_weights(bundle, adaptation, camera, *samples.own.rgb.shape[2:0:-1])
     fitter = Fitter(bundle, start, adaptation, prepare_device(device, threads))
-    own = lessons(bundle, adaptation, samples, usable)
+    own = training_pairs(bundle, adaptation, samples, usable)
     # One room's samples alone teach that room, and the encoders forget the others.
-    elsewhere = [] if samples.stretches.any() else [rehearsal(bundle, adaptation, samples.own)]
+    elsewhere = (
+        [] if samples.stretches.any() else [simulated_pairs(bundle, adaptation, samples.own)]
+    )
     trusted = samples.second is not None
     fits = {name: fitter.fit(name, [own, *elsewhere], trusted=trusted) for name in ENCODERS}
     shown = own.inputs.pick(own.held_out), own.targets.pick(own.held_out)
@@ -56,8 +58,10 @@ def calibrate(
             key: w for fit in fits.values() for key, w in fit.weights.items()
         }
         trials = wordless_trials(own.inputs)
-        overlay = checked_overlay(bundle, weights, EncoderNotes(inner=start.notes.inner), trials)
-        Profile.of(bundle, adaptation, overlay, camera, stated, errors).save(folder)
+        encoder_weights = checked_weights(
+            bundle, weights, EncoderNotes(inner=start.notes.inner), trials
+        )
+        Profile.of(bundle, adaptation, encoder_weights, camera, stated, errors).save(folder)
     return Calibration(
         "done",
         profile=str(folder) if gained else "",

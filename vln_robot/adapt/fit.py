@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from vln_robot.adapt.lessons import Lessons
 from vln_robot.adapt.maml import adapt
 from vln_robot.adapt.student import Pairs, Student
+from vln_robot.adapt.training_pairs import TrainingPairs
 from vln_robot.networks.model import Model, mixed_precision
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.encoder_weights import EncoderWeights
 from vln_robot.runtime.profile import HeldOut
 
 BATCH = 8
@@ -33,14 +33,14 @@ class Fit(NamedTuple):
 
 class Fitter:
     def __init__(
-        self, bundle: Bundle, start: Overlay, adaptation: str, device: torch.device
+        self, bundle: Bundle, start: EncoderWeights, adaptation: str, device: torch.device
     ) -> None:
         self._reference, self._start = (
             Model.from_bundle(bundle, one).to(device) for one in (None, start)
         )
         self._inner, self._rerenders, self._device = start.notes.inner, adaptation == "auto", device
 
-    def fit(self, name: str, sets: Sequence[Lessons], *, trusted: bool) -> Fit:
+    def fit(self, name: str, sets: Sequence[TrainingPairs], *, trusted: bool) -> Fit:
         """Kept if the sets' mean error falls, and the last set's does too.
 
         If the first set has `trusted` targets, the last one's may instead rise a little.
@@ -77,16 +77,18 @@ class Fitter:
             [one.view(-1, *grid).cpu().numpy() for one in cells[0]],
         )
 
-    def _pairs(self, name: str, lessons: Lessons) -> Pairs:
+    def _pairs(self, name: str, training_pairs: TrainingPairs) -> Pairs:
         # Encoders that were trained on views with holes read a rendered target better.
-        teacher = self._start if self._rerenders and not lessons.known.all() else self._reference
-        _, first, which = np.unique(lessons.sample, return_index=True, return_inverse=True)
+        teacher = (
+            self._start if self._rerenders and not training_pairs.known.all() else self._reference
+        )
+        _, first, which = np.unique(training_pairs.sample, return_index=True, return_inverse=True)
         images, inputs, known = (
             torch.from_numpy(one).to(self._device)
             for one in (
-                getattr(lessons.targets, name)[first],
-                getattr(lessons.inputs, name),
-                lessons.known,
+                getattr(training_pairs.targets, name)[first],
+                getattr(training_pairs.inputs, name),
+                training_pairs.known,
             )
         )
         with torch.no_grad():

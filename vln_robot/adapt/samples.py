@@ -17,8 +17,8 @@ import safetensors.numpy
 from vln_robot.camera import Camera
 from vln_robot.camera.frames import checked_frame, checked_transform
 from vln_robot.camera.resize import resize_color, resize_depth
-from vln_robot.errors import InputError
-from vln_robot.files import reading, replacing
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import reading, replacing
 
 FORMAT_VERSION = 1
 KEPT_SIDE = 256  # an image's shorter side; the largest encoder takes no more

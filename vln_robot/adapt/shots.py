@@ -7,15 +7,15 @@ from itertools import repeat
 import numpy as np
 import torch
 
-from vln_robot.adapt.agreement import Trial, checked_overlay
+from vln_robot.adapt.agreement import Trial, checked_weights
 from vln_robot.adapt.maml import adapt
 from vln_robot.adapt.student import Pairs, Student
 from vln_robot.adapt.walks import Images, Rig, walk
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import ENCODERS, Bundle
-from vln_robot.runtime.overlay import EncoderNotes
+from vln_robot.runtime.encoder_weights import EncoderNotes
 from vln_robot.runtime.profile import FewShot, Profile
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.world import World
 
 CHECKED_WALKS = 6
@@ -25,16 +25,16 @@ def few_shot_profile(
     bundle: Bundle,
     adaptation: FewShot,
     rig: Rig,
-    course: Course,
+    dataset: EpisodeDataset,
     draw: int,
     world: World | None = None,
 ) -> Profile:
     """One shot from each of a few episodes. `finetune` gets the same shots and steps as `maml`."""
     inner = bundle.manifest.encoders.get("maml", EncoderNotes()).inner
-    start = bundle.overlay("maml") if adaptation == "maml" else None
-    rng, world = np.random.default_rng([course.seed, draw]), world or course.open()
+    start = bundle.encoder_weights("maml") if adaptation == "maml" else None
+    rng, world = np.random.default_rng([dataset.seed, draw]), world or dataset.open()
     walks = [
-        walk(world, course.episode(index), bundle, [rig], reproject=False)
+        walk(world, dataset.episode(index), bundle, [rig], reproject=False)
         for index in rng.integers(10**6, size=max(inner.shots, CHECKED_WALKS)).tolist()
     ]
     shots = [(one, [int(rng.integers(len(one.actions)))]) for one in walks[: inner.shots]]
@@ -49,6 +49,6 @@ def few_shot_profile(
         batches = repeat(Pairs(torch.from_numpy(images), targets), inner.steps)
         weights |= student.stored(adapt(student, student.weights, batches, inner.rate(name)), name)
     trials = [Trial(one.wording, one.seen[0], one.actions) for one in walks]
-    overlay = checked_overlay(bundle, weights, EncoderNotes(inner=inner), trials)
+    encoder_weights = checked_weights(bundle, weights, EncoderNotes(inner=inner), trials)
     camera = bundle.sized(rig.camera)
-    return Profile.of(bundle, adaptation, overlay, camera, camera, {})
+    return Profile.of(bundle, adaptation, encoder_weights, camera, camera, {})

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vln_robot.action import Action
 from vln_robot.camera import Camera
-from vln_robot.pose import Pose
+from vln_robot.core.action import Action
+from vln_robot.core.pose import Pose
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.sight import Sight
+from vln_robot.runtime.camera_adapter import CameraAdapter
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.noise import SensorNoise
 from vln_robot.sim.world import World
@@ -73,7 +73,9 @@ def walk(
     world.reset(episode)
     rigs = [Rig(bundle.camera), *rigs]
     cameras = [bundle.sized(rig.camera) for rig in rigs]
-    sights = [Sight(bundle, "reproject" if reproject and k else "none") for k in range(len(rigs))]
+    adapters = [
+        CameraAdapter(bundle, "reproject" if reproject and k else "none") for k in range(len(rigs))
+    ]
     odometry = [[Pose(0, 0, 0)] for _ in rigs]
     frames: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in rigs]
     actions: list[Action] = []
@@ -83,7 +85,7 @@ def walk(
             rgb, depth = world.render(cameras[k])
             rgb, depth = rig.noise.color(rgb, rng), rig.noise.depth(depth, rng)
             if not raw:
-                rgb, depth = sights[k].images(rgb, depth, cameras[k], odometry[k][-1].matrix())
+                rgb, depth = adapters[k].images(rgb, depth, cameras[k], odometry[k][-1].matrix())
             frames[k].append((rgb, depth))
         if not slip and rng.random() < SLIPS:
             slip = [Action(int(rng.integers(1, len(Action))))] * rng.integers(1, 5)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 
 # Each encoding's bytes a pixel, and OpenCV's conversion to RGB.
 _COLOR = {

@@ -7,7 +7,7 @@ import struct
 import cv2
 import numpy as np
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 
 _COLOR = {
     "rgb8": None,

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from vln_robot.camera.model import MAX_IMAGE_SIDE, Camera
-from vln_robot.errors import InputError
-from vln_robot.pose import Pose
+from vln_robot.core.errors import InputError
+from vln_robot.core.pose import Pose
 
 MIN_IMAGE_SIDE = 16
 

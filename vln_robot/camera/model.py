@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
-from vln_robot.errors import InputError
-from vln_robot.pose import Pose
+from vln_robot.core.errors import InputError
+from vln_robot.core.pose import Pose
 
 Pinhole = tuple[float, float, float, float]  # fx, fy, cx, cy, as compiled code takes them
 MAX_IMAGE_SIDE = 8192

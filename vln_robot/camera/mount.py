@@ -11,7 +11,7 @@ import numpy as np
 from vln_robot.camera.model import Camera
 from vln_robot.camera.rectify import undistorted
 from vln_robot.camera.resize import resize_depth
-from vln_robot.pose import Pose
+from vln_robot.core.pose import Pose
 
 FARTHEST_M = 5.0
 POINTS, TRIES = 4000, 1500

@@ -11,7 +11,7 @@ from vln_robot.camera.model import Camera, Intrinsics
 from vln_robot.camera.rectify import remapped, undistorted
 from vln_robot.camera.reference_view import ReferenceView
 from vln_robot.camera.resize import resize_color, resize_depth
-from vln_robot.pose import Pose
+from vln_robot.core.pose import Pose
 
 CEILING_M = 2.6
 

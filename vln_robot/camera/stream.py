@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from vln_robot.camera.model import Intrinsics
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 
 IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 INFO, SCAN, ODOMETRY = (

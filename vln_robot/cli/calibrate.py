@@ -14,14 +14,14 @@ from vln_robot.cli.options import (
     add_namespace,
     add_world,
     conclude,
-    course_of,
+    dataset_of,
     say,
 )
 from vln_robot.cli.progress import stop_signals_interrupt
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.errors import InputError, VlnError
 
 if TYPE_CHECKING:
-    from vln_robot.protocol import Calibration
+    from vln_robot.execution.protocol import Calibration
 
 _OFFLINE = {"model": "default", "camera": "", "profile": "", "adaptation": "auto", "noise": ""}
 
@@ -79,13 +79,13 @@ def _on_the_robot(args: argparse.Namespace) -> Calibration:
 
 
 def _offline(args: argparse.Namespace) -> Calibration:
-    from vln_robot.adapt.lessons import simulated_samples
     from vln_robot.adapt.samples import Samples, new_samples_file
+    from vln_robot.adapt.training_pairs import simulated_samples
     from vln_robot.adapt.walks import Rig
-    from vln_robot.presets import SIMULATED_SIDE, simulated_camera
+    from vln_robot.core.settings import parse_spec
+    from vln_robot.robot.presets import SIMULATED_SIDE, simulated_camera
     from vln_robot.runtime.bundle import Bundle
     from vln_robot.runtime.profile import default_folder
-    from vln_robot.settings import parse_spec
     from vln_robot.sim.noise import SensorNoise
 
     bundle = Bundle.open(args.model)
@@ -98,7 +98,7 @@ def _offline(args: argparse.Namespace) -> Calibration:
         if not camera:
             raise InputError("the simulator needs to know the robot's camera: give --camera")
         rig = Rig(camera, parse_spec(args.noise, SensorNoise) or SensorNoise())
-        samples = simulated_samples(bundle, rig, course_of(args, "train", 0))
+        samples = simulated_samples(bundle, rig, dataset_of(args, "train", 0))
         folder = Path(args.profile or default_folder(args.namespace)).expanduser()
         samples.save(new_samples_file(folder))
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from vln_robot.cli.options import add_world, conclude, course_of, whole_number
+from vln_robot.cli.options import add_world, conclude, dataset_of, whole_number
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,10 +13,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from vln_robot.sim.contract import check_world
 
-    course = course_of(args, "val_unseen", 0)
-    course.check()
-    world, results, lines = course.open(), [], []
-    for episode in map(course.episode, course.spread(args.episodes)):
+    dataset = dataset_of(args, "val_unseen", 0)
+    dataset.check()
+    world, results, lines = dataset.open(), [], []
+    for episode in map(dataset.episode, dataset.spread(args.episodes)):
         for name, error, most in check_world(world, episode):
             results.append({"episode": episode.id, "check": name, "passed": bool(error <= most)})
             verdict = "ok" if error <= most else "FAILED"

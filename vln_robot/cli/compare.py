@@ -12,9 +12,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from vln_robot.core.files import read_json
     from vln_robot.evaluate.results import Results, compare
     from vln_robot.evaluate.table import metric_lines
-    from vln_robot.files import read_json
 
     paths = [path / "results.json" if path.is_dir() else path for path in (args.first, args.second)]
     first, second = (read_json(path, Results, "an evaluation's results").episodes for path in paths)

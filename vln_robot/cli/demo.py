@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from vln_robot.language.instruction import Instruction
-    from vln_robot.presets import simulated_camera
+    from vln_robot.robot.presets import simulated_camera
     from vln_robot.runtime.bundle import Bundle
 
     bundle = Bundle.open(args.model)
@@ -28,18 +28,18 @@ def run(args: argparse.Namespace) -> int:
         IMAGE_SIZE, IMAGE_SIZE
     )
 
+    from vln_robot.core.files import replacing
+    from vln_robot.core.pose import Pose
     from vln_robot.draw.film import MAP_SIZE, Shot, write_film
     from vln_robot.draw.house_map import HouseMap
-    from vln_robot.files import replacing
-    from vln_robot.pose import Pose
-    from vln_robot.ros.rehearsal import Rehearsal
-    from vln_robot.sim.course import Course
+    from vln_robot.ros.tools.sim_bringup import SimBringup
+    from vln_robot.sim.dataset import EpisodeDataset
     from vln_robot.sim.embedded import EmbeddedWorld
     from vln_robot.sim.episode import SUCCESS_M
     from vln_robot.sim.scene import Scene
 
     episode, own_words = (
-        Course("val_unseen", args.seed, args.scene).episode(0),
+        EpisodeDataset("val_unseen", args.seed, args.scene).episode(0),
         args.instruction is not None,
     )
     text = args.instruction if own_words else episode.wordings[0]
@@ -69,14 +69,19 @@ def run(args: argparse.Namespace) -> int:
             "threads",
         )
     }
-    with Rehearsal({name: str(value) for name, value in settings.items()}) as rehearsal:
-        take = rehearsal.run([text], Progress(args).show)
+    with SimBringup({name: str(value) for name, value in settings.items()}) as bringup:
+        take = bringup.run([text], Progress(args).show)
     say(args, ending(take.status))
 
     shots = []
-    for world.pose, thought in zip(take.poses, take.thoughts, strict=True):
+    for world.pose, decision_report in zip(take.poses, take.decision_reports, strict=True):
         shots.append(
-            Shot(world.pose, world.observe(camera), thought.step.action, thought.attention[0])
+            Shot(
+                world.pose,
+                world.observe(camera),
+                decision_report.step.action,
+                decision_report.attention[0],
+            )
         )
     if shots:
         plan = HouseMap(world.scene, MAP_SIZE)

@@ -39,19 +39,19 @@ def run(args: argparse.Namespace) -> int:
     import msgspec
 
     from vln_robot.camera import Camera
-    from vln_robot.checkup import Checkup
-    from vln_robot.files import replacing
-    from vln_robot.presets import preset_parameters
+    from vln_robot.core.files import replacing
+    from vln_robot.robot.checkup import Checkup
+    from vln_robot.robot.config import RobotConfig
+    from vln_robot.robot.presets import preset_parameters
     from vln_robot.ros.client import Client
-    from vln_robot.ros.mounts import Mounts, tf_lookup
-    from vln_robot.ros.survey import survey
-    from vln_robot.wiring import Wiring
+    from vln_robot.ros.messaging.mounts import Mounts, tf_lookup
+    from vln_robot.ros.tools.survey import survey
 
     preset = preset_parameters(args.robot, args.camera)
     frames = {key: preset[key] for key in ("base_frame", "base_height_m") if key in preset}
-    wiring = Wiring(robot=args.robot, camera=args.camera, **frames)
+    config = RobotConfig(robot=args.robot, camera=args.camera, **frames)
     with Client(args.namespace) as client:
-        mounts = Mounts(wiring, tf_lookup(client.node, wiring.base_frame))
+        mounts = Mounts(config, tf_lookup(client.node, config.base_frame))
         found = survey(client, named_topics(args), preset_topics(args), LISTEN_S)
         checkup = Checkup(
             found,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vln_robot.cli.options import add_model, add_split, conclude
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -38,26 +38,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from vln_robot.core.files import require_vacant
+    from vln_robot.core.ranks import join_ranks
+    from vln_robot.core.settings import parse_spec
     from vln_robot.evaluate.results import summarise
-    from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
+    from vln_robot.evaluate.runner import Evaluation, Evaluator, evaluate
     from vln_robot.evaluate.table import metric_lines
-    from vln_robot.files import require_vacant
-    from vln_robot.presets import SIMULATED_SIDE, simulated_camera
-    from vln_robot.ranks import join_ranks
-    from vln_robot.settings import parse_spec
+    from vln_robot.robot.presets import SIMULATED_SIDE, simulated_camera
     from vln_robot.sim.noise import SensorNoise
 
     options: dict[str, Any] = vars(args) | {
         "camera": simulated_camera(args.camera, SIMULATED_SIDE),
         "noise": parse_spec(args.noise, SensorNoise),
     }
-    examiner = Examiner(
+    evaluator = Evaluator(
         Evaluation(**{name: options[name] for name in Evaluation.__dataclass_fields__})
     )
     if args.output:
         require_vacant(args.output)
     ranks = join_ranks()
-    results = evaluate(examiner, args.threads if ranks.count == 1 else 1, ranks)
+    results = evaluate(evaluator, args.threads if ranks.count == 1 else 1, ranks)
     if not ranks.leads:
         return
     summary = summarise(results)
@@ -67,5 +67,5 @@ def run(args: argparse.Namespace) -> None:
     if args.output:
         from vln_robot.evaluate.report import write_report
 
-        write_report(args.output, examiner, summary, results)
+        write_report(args.output, evaluator, summary, results)
         say(args, f"The report is {args.output / 'report.html'}")

@@ -4,7 +4,7 @@ import argparse
 
 from vln_robot.cli.options import add_namespace, conclude
 from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.errors import InputError, VlnError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import msgspec
 
-    from vln_robot.protocol import Reason
+    from vln_robot.execution.protocol import Reason
     from vln_robot.ros.client import Client
 
     stop_signals_interrupt()

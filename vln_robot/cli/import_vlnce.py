@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from vln_robot.files import require_vacant
+    from vln_robot.core.files import require_vacant
 
     require_vacant(args.output)
 

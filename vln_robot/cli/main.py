@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.errors import InputError, VlnError
 
 VERBS = (
     "demo doctor calibrate go record replay evaluate compare predict episodes check-world "

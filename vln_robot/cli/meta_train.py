@@ -2,10 +2,10 @@
 
 import argparse
 
-from vln_robot.choices import METHODS
-from vln_robot.cli.options import add_model, add_world, conclude, course_of
+from vln_robot.cli.options import add_model, add_world, conclude, dataset_of
 from vln_robot.cli.training import add_run, start_run
-from vln_robot.resources import resource
+from vln_robot.core.choices import METHODS
+from vln_robot.core.resources import resource
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,6 @@ def run(args: argparse.Namespace) -> None:
     from vln_robot.train.meta_pipeline import meta_train
 
     methods = [method for method in METHODS if method in (args.method or METHODS)]
-    folder = meta_train(session, bundle, course_of(args, "train", config.seed), methods, config)
+    folder = meta_train(session, bundle, dataset_of(args, "train", config.seed), methods, config)
     if session.ranks.leads:
         conclude(args, {"bundle": str(folder)}, f"The model is ready: --model {folder}")

@@ -10,12 +10,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vln_robot.choices import ADAPTATIONS, BACKENDS, DEVICES, PRECISIONS, WORLDS
+from vln_robot.core.choices import ADAPTATIONS, BACKENDS, DEVICES, PRECISIONS, WORLDS
 
 if TYPE_CHECKING:
     from vln_robot.camera import Camera
     from vln_robot.navigator import Navigator
-    from vln_robot.sim.course import Course
+    from vln_robot.sim.dataset import EpisodeDataset
 
 _TOPICS = [f"{name}_topic" for name in ("rgb", "rgb_info", "depth", "depth_info", "odom", "scan")]
 
@@ -81,7 +81,7 @@ def named_topics(args: argparse.Namespace) -> dict[str, str]:
 
 
 def preset_topics(args: argparse.Namespace) -> dict[str, str]:
-    from vln_robot.presets import preset_parameters
+    from vln_robot.robot.presets import preset_parameters
 
     parameters = preset_parameters(args.robot, args.camera)
     return {key: parameters[key] for key in _TOPICS if key in parameters}
@@ -124,10 +124,10 @@ def add_world(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def course_of(args: argparse.Namespace, split: str, seed: int) -> Course:
-    from vln_robot.sim.course import Course
+def dataset_of(args: argparse.Namespace, split: str, seed: int) -> EpisodeDataset:
+    from vln_robot.sim.dataset import EpisodeDataset
 
-    return Course(split, seed, args.data, args.world, args.scenes)
+    return EpisodeDataset(split, seed, args.data, args.world, args.scenes)
 
 
 def load_navigator(args: argparse.Namespace, camera: Camera | None) -> Navigator:

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from vln_robot.cli.options import add_navigator, add_world, conclude, course_of, load_navigator
-from vln_robot.errors import InputError
+from vln_robot.cli.options import add_navigator, add_world, conclude, dataset_of, load_navigator
+from vln_robot.core.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +25,14 @@ def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from vln_robot.evaluate.rollout import navigate
-    from vln_robot.presets import SIMULATED_SIDE, simulated_camera
+    from vln_robot.robot.presets import SIMULATED_SIDE, simulated_camera
     from vln_robot.sim.episode import write_predictions
 
-    course = course_of(args, "test", 0)
-    course.check(goals=False)
+    dataset = dataset_of(args, "test", 0)
+    dataset.check(goals=False)
     navigator = load_navigator(args, simulated_camera(args.camera, SIMULATED_SIDE))
-    world, walks = course.open(), []
-    routes = sorted(course.listed, key=lambda route: route.scene)
+    world, walks = dataset.open(), []
+    routes = sorted(dataset.listed, key=lambda route: route.scene)
     for route in tqdm(routes, "routes", leave=False, disable=None):
         for episode in [route] if args.pooled else route.apart():
             world.reset(episode)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from vln_robot.cli.options import say
 
 if TYPE_CHECKING:
-    from vln_robot.protocol import Status
+    from vln_robot.execution.protocol import Status
 
 EVERY_STEPS = 5
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from vln_robot.cli.options import add_model, add_world, conclude, course_of
+from vln_robot.cli.options import add_model, add_world, conclude, dataset_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,9 +23,9 @@ def run(args: argparse.Namespace) -> int:
     import numpy as np
 
     from vln_robot.adapt.agreement import add_int8, wordless_trials
-    from vln_robot.adapt.lessons import lessons
     from vln_robot.adapt.samples import Samples
-    from vln_robot.files import require_vacant
+    from vln_robot.adapt.training_pairs import training_pairs
+    from vln_robot.core.files import require_vacant
     from vln_robot.runtime.bundle import Bundle
 
     bundle, trials = Bundle.open(args.model), None
@@ -33,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
     if args.samples:
         samples = Samples.read(args.samples.expanduser())
         usable = np.ones(len(samples.poses), bool)
-        trials = wordless_trials(lessons(bundle, "auto", samples, usable).inputs)
-    agreed = add_int8(bundle, args.output, course_of(args, "val_unseen", 0), trials)
+        trials = wordless_trials(training_pairs(bundle, "auto", samples, usable).inputs)
+    agreed = add_int8(bundle, args.output, dataset_of(args, "val_unseen", 0), trials)
     verdict = "`auto` will use int8" if agreed.passes else "that is too few, so `auto` stays fp32"
     conclude(
         args,

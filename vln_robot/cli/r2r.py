@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from vln_robot.cli.options import add_compute, conclude, say, whole_number
 from vln_robot.cli.training import add_run, start_run
-from vln_robot.resources import resource
+from vln_robot.core.resources import resource
 
 if TYPE_CHECKING:
     from vln_robot.evaluate.results import EpisodeResult
@@ -62,9 +62,9 @@ def _evaluate(args: argparse.Namespace) -> None:
     """Walk a split greedily, with one instruction or with three."""
     import msgspec
 
+    from vln_robot.core.files import replacing, require_vacant
     from vln_robot.draw.attention import heat_maps
     from vln_robot.evaluate.results import Results, summarise
-    from vln_robot.files import replacing, require_vacant
     from vln_robot.networks.model import prepare_device
     from vln_robot.r2r.data import Data
     from vln_robot.r2r.evaluate import trips_of, walk_all
@@ -102,7 +102,7 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 def _score(args: argparse.Namespace) -> None:
     """Score a file in the leaderboard's format."""
-    from vln_robot.files import read_json
+    from vln_robot.core.files import read_json
     from vln_robot.r2r.data import Data
     from vln_robot.r2r.score import Walked, score
 

@@ -14,7 +14,7 @@ from vln_robot.cli.options import (
     say,
     whole_number,
 )
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.errors import InputError, VlnError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +34,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.bag} already exists: choose a new name")
 
     from vln_robot.ros.client import Client
-    from vln_robot.ros.recorder import record
-    from vln_robot.ros.survey import TYPES, discover
+    from vln_robot.ros.tools.recorder import record
+    from vln_robot.ros.tools.survey import TYPES, discover
 
     with Client(args.namespace) as client:
         topics, types = discover(client, named_topics(args), preset_topics(args))

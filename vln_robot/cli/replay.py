@@ -12,7 +12,7 @@ from vln_robot.cli.options import (
     named_topics,
     say,
 )
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 
 MOST_SHOTS = 500
 
@@ -28,14 +28,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from vln_robot.bags import Bag
     from vln_robot.camera.resize import resize_color, resize_depth
+    from vln_robot.core.pose import Pose
     from vln_robot.draw.film import Shot, write_film
     from vln_robot.draw.track import draw_track
     from vln_robot.draw.views import SIDE
-    from vln_robot.pose import Pose
-    from vln_robot.presets import read_camera
-    from vln_robot.replay import replay
+    from vln_robot.robot.bags import Bag
+    from vln_robot.robot.presets import read_camera
+    from vln_robot.robot.replay import replay
     from vln_robot.sim.world import Frame
 
     camera = read_camera(args.camera)

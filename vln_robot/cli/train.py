@@ -4,9 +4,9 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from vln_robot.cli.options import add_world, conclude, course_of
+from vln_robot.cli.options import add_world, conclude, dataset_of
 from vln_robot.cli.training import add_run, start_run
-from vln_robot.resources import resource
+from vln_robot.core.resources import resource
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,8 +28,8 @@ def run(args: argparse.Namespace) -> None:
     from vln_robot.runtime.bundle import Bundle
     from vln_robot.train.pipeline import train
 
-    start, course = Bundle.open(args.start) if args.start else None, course_of(args, "train", 0)
-    validation = replace(course, data=args.validation) if args.validation else None
-    bundle = train(session, config, args.reuse, start, course, validation)
+    start, dataset = Bundle.open(args.start) if args.start else None, dataset_of(args, "train", 0)
+    validation = replace(dataset, data=args.validation) if args.validation else None
+    bundle = train(session, config, args.reuse, start, dataset, validation)
     if session.ranks.leads:
         conclude(args, {"bundle": str(bundle)}, f"The model is ready: --model {bundle}")

@@ -27,8 +27,8 @@ def add_run(parser: argparse.ArgumentParser, output: str) -> None:
 def start_run(args: argparse.Namespace, seed: int) -> Run:
     import torch
 
+    from vln_robot.core.ranks import join_ranks
     from vln_robot.networks.model import torch_device
-    from vln_robot.ranks import join_ranks
     from vln_robot.train.optimise import Run, tune_process
 
     tune_process()

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from vln_robot.core.files import replacing
 from vln_robot.draw.views import tile
-from vln_robot.files import replacing
 
 SHOWN = 2
 

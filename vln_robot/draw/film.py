@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
+from vln_robot.core.files import replacing
+from vln_robot.core.pose import Pose
 from vln_robot.draw.views import INK, SIDE, font, tile
-from vln_robot.files import replacing
-from vln_robot.pose import Pose
 from vln_robot.sim.world import Frame
 
 MAP_SIZE = 600, 456

@@ -8,11 +8,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from vln_robot.camera import Intrinsics
+from vln_robot.core.pose import Pose
 from vln_robot.draw.views import DRIVEN, INK, ROUTE, font
-from vln_robot.pose import Pose
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.houses.plan import Rect
-from vln_robot.sim.render import Picture, render
+from vln_robot.sim.rendering.render import Picture, render
 from vln_robot.sim.scene import Place, Scene
 
 _ALTITUDE_M = 300.0  # high enough to look like a plan; ceilings face down, so they aren't drawn

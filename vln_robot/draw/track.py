@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
+from vln_robot.core.pose import Pose
 from vln_robot.draw.film import MAP_SIZE
 from vln_robot.draw.views import DRIVEN, INK, ROUTE, font
-from vln_robot.pose import Pose
 
 
 def draw_track(

@@ -14,13 +14,13 @@ import msgspec
 import numpy as np
 from PIL import Image
 
+from vln_robot.core.files import replacing
 from vln_robot.draw.attention import heat
 from vln_robot.draw.house_map import HouseMap
 from vln_robot.draw.track import draw_track
 from vln_robot.evaluate.results import EpisodeResult, Outcome, Results
-from vln_robot.evaluate.runner import Examiner
+from vln_robot.evaluate.runner import Evaluator
 from vln_robot.evaluate.table import metric_rows
-from vln_robot.files import replacing
 from vln_robot.sim.embedded import EmbeddedWorld
 
 EXAMPLES = 4  # of each outcome
@@ -28,16 +28,16 @@ MOST_HEAT_STEPS = 150
 
 
 def write_report(
-    folder: Path, examiner: Examiner, summary: dict[str, Any], results: Sequence[EpisodeResult]
+    folder: Path, evaluator: Evaluator, summary: dict[str, Any], results: Sequence[EpisodeResult]
 ) -> None:
-    settings = msgspec.to_builtins(examiner.settings)
+    settings = msgspec.to_builtins(evaluator.settings)
     with replacing(folder / "results.json") as scratch:
         scratch.write_bytes(msgspec.json.encode(Results(settings, summary, list(results))))
     examples = {}
     for outcome in Outcome:
         if indices := [index for index, result in enumerate(results) if result.outcome == outcome]:
             examples[outcome.value] = [
-                _example(examiner, k, results[k]) for k in indices[:EXAMPLES]
+                _example(evaluator, k, results[k]) for k in indices[:EXAMPLES]
             ]
     source = resources.files("vln_robot.evaluate").joinpath("report.html.jinja").read_text("utf-8")
     page = jinja2.Template(source, autoescape=True).render(
@@ -51,16 +51,16 @@ def write_report(
         scratch.write_text(page, "utf-8")
 
 
-def _example(examiner: Examiner, index: int, result: EpisodeResult) -> dict[str, Any]:
+def _example(evaluator: Evaluator, index: int, result: EpisodeResult) -> dict[str, Any]:
     """Drives the episode again, so that no attention is kept for the many that aren't shown."""
-    episode = examiner.episode(index)
-    trip = examiner.trip(index, result.wordings)
-    if isinstance(examiner.world, EmbeddedWorld):
-        plan = HouseMap(examiner.world.scene, (720, 520)).draw(episode, trip.poses)
+    episode = evaluator.episode(index)
+    trip = evaluator.trip(index, result.wordings)
+    if isinstance(evaluator.world, EmbeddedWorld):
+        plan = HouseMap(evaluator.world.scene, (720, 520)).draw(episode, trip.poses)
     else:
         plan = draw_track(trip.poses, len(trip.poses), episode.path)
     heat_maps = []
-    if trip.decisions and (instruction := examiner.navigator.instruction):
+    if trip.decisions and (instruction := evaluator.navigator.instruction):
         for number, words in enumerate(instruction.words):
             weights = np.array(
                 [decision.attention[number] for decision in trip.decisions[:MOST_HEAT_STEPS]]

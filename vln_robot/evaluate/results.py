@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 from vln_robot.evaluate.metrics import KEYS, Metrics
 
 RESAMPLES = 4000

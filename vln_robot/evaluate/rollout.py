@@ -9,12 +9,12 @@ from random import Random
 
 import numpy as np
 
-from vln_robot.action import MAX_STEPS, Action
-from vln_robot.errors import VlnError
+from vln_robot.core.action import MAX_STEPS, Action
+from vln_robot.core.errors import VlnError
+from vln_robot.core.pose import Pose
 from vln_robot.evaluate.metrics import measure
 from vln_robot.evaluate.results import EpisodeResult, Outcome
 from vln_robot.navigator import Decision, Navigator
-from vln_robot.pose import Pose
 from vln_robot.sim.axes import Position
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.world import World

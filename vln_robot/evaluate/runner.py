@@ -13,15 +13,15 @@ from typing import Literal
 from tqdm import tqdm
 
 from vln_robot.camera import Camera
-from vln_robot.choices import FEW_SHOT
-from vln_robot.errors import InputError
+from vln_robot.core.choices import FEW_SHOT
+from vln_robot.core.errors import InputError
+from vln_robot.core.ranks import Ranks
 from vln_robot.evaluate.results import EpisodeResult, Outcome
 from vln_robot.evaluate.rollout import Trip, drive, judge, navigate, random_agent
 from vln_robot.navigator import Navigator
-from vln_robot.ranks import Ranks
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.profile import Profile, few_shot
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.generate import ROUTES_PER_HOUSE
 from vln_robot.sim.noise import SensorNoise
 
@@ -54,12 +54,12 @@ class Evaluation:
     backend: str = "onnx"
 
 
-class Examiner:
+class Evaluator:
     """Runs an evaluation's episodes in this process."""
 
     def __init__(self, settings: Evaluation) -> None:
         self.settings = settings
-        self.course = Course(
+        self.dataset = EpisodeDataset(
             settings.split,
             settings.seed,
             settings.data,
@@ -67,9 +67,9 @@ class Examiner:
             settings.scenes,
             settings.each_wording,
         )
-        self.course.check()
-        self.episode, listed = lru_cache(2)(self.course.episode), len(self.course.listed)
-        self.world = self.course.open(settings.noise)
+        self.dataset.check()
+        self.episode, listed = lru_cache(2)(self.dataset.episode), len(self.dataset.listed)
+        self.world = self.dataset.open(settings.noise)
         self.count = settings.episodes or listed or 100
         if 0 < listed < self.count:
             raise InputError(f"{settings.data} has only {listed} routes: ask for no more than that")
@@ -132,39 +132,41 @@ class Examiner:
         settings, bundle = self.settings, Bundle.open(self.settings.model)
         rig = Rig(settings.camera or bundle.camera, settings.noise or SensorNoise())
         adaptation = few_shot(settings.adaptation)
-        course = Course("train", settings.seed, settings.shots, settings.world, settings.scenes)
+        dataset = EpisodeDataset(
+            "train", settings.seed, settings.shots, settings.world, settings.scenes
+        )
         if not settings.shots and settings.world == "habitat":
             raise InputError("give --shots: other episodes than those evaluated, such as train's")
-        course.check()
+        dataset.check()
         # Habitat allows one simulator in a process, so the shots are taken in this one.
-        return few_shot_profile(bundle, adaptation, rig, course, self._draw, self.world)
+        return few_shot_profile(bundle, adaptation, rig, dataset, self._draw, self.world)
 
 
 def evaluate(
-    examiner: Examiner, workers: int = 1, ranks: Ranks | None = None
+    evaluator: Evaluator, workers: int = 1, ranks: Ranks | None = None
 ) -> list[EpisodeResult]:
     """A result for every episode, in order."""
     ranks = ranks or Ranks()
-    if examiner.settings.agent == "navigator":
-        _ = examiner.navigator  # a bad model fails here, at once
-    indices = ranks.share(range(examiner.count))
+    if evaluator.settings.agent == "navigator":
+        _ = evaluator.navigator  # a bad model fails here, at once
+    indices = ranks.share(range(evaluator.count))
     workers = min(workers, len(indices) // (2 * ROUTES_PER_HOUSE))
     results = (
-        _in_workers(examiner.settings, indices, workers)
+        _in_workers(evaluator.settings, indices, workers)
         if workers > 1
-        else map(examiner.run, indices)
+        else map(evaluator.run, indices)
     )
     quiet = None if ranks.leads else True  # None shows the bar on a terminal only
     return ranks.gather(list(tqdm(results, "episodes", len(indices), leave=False, disable=quiet)))
 
 
-_worker: Examiner
+_worker: Evaluator
 
 
 def _start_worker(settings: Evaluation) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _worker = Examiner(settings)
+    _worker = Evaluator(settings)
 
 
 def _run_in_worker(index: int) -> EpisodeResult:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 from vln_robot.language.vocabulary import MAX_TOKENS, PAD, Vocabulary
 
 MAX_WORDINGS = 64

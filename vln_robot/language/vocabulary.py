@@ -10,7 +10,7 @@ from functools import lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 
 PAD, UNKNOWN = 0, 1
 MAX_TOKENS = 200

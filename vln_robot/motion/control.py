@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from vln_robot.action import STEP_M, TURN_RAD, Action
-from vln_robot.pose import Pose, wrap
-from vln_robot.settings import Record
+from vln_robot.core.action import STEP_M, TURN_RAD, Action
+from vln_robot.core.pose import Pose, wrap
+from vln_robot.core.settings import Record
 
 TOLERANCE_M, TOLERANCE_RAD = 0.004, math.radians(0.3)
 CREEP_M_S, CREEP_RAD_S = 0.025, 0.06  # slower than this, many bases don't move at all

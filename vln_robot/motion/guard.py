@@ -10,15 +10,15 @@ import cv2
 import msgspec
 import numpy as np
 
-from vln_robot.action import STEP_M
 from vln_robot.camera import Intrinsics
 from vln_robot.camera.rectify import undistorted
 from vln_robot.camera.resize import readings
+from vln_robot.core.action import STEP_M
+from vln_robot.core.footprint import Footprint
+from vln_robot.core.pose import Pose
+from vln_robot.core.settings import Record
 from vln_robot.motion.floor import CELL_M, FloorMap, Seen
-from vln_robot.motion.footprint import Footprint
 from vln_robot.motion.obstacles import Obstacles
-from vln_robot.pose import Pose
-from vln_robot.settings import Record
 
 PIXELS = 96 * 64  # of a depth image that are used
 MEMORY_S = 60.0  # between runs; within one, nothing is forgotten for its age

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vln_robot.camera import Intrinsics
-from vln_robot.motion.footprint import FLOOR_M, Footprint
+from vln_robot.core.footprint import FLOOR_M, Footprint
 
 RANGE_M = 2.5
 VOXEL_M = (0.025, 0.025, 0.1)

@@ -7,7 +7,7 @@ from collections import deque
 
 import numpy as np
 
-from vln_robot.pose import Pose, wrap
+from vln_robot.core.pose import Pose, wrap
 
 
 class Trail:

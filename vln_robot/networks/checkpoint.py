@@ -14,8 +14,8 @@ from typing import IO, Any, NamedTuple
 import torch
 from torch import Tensor
 
-from vln_robot.errors import InputError
-from vln_robot.files import reading
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import reading
 
 _LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
 _STORAGES = {

@@ -5,13 +5,13 @@ from __future__ import annotations
 import torch
 from torch import nn
 
-from vln_robot.errors import VlnError
+from vln_robot.core.errors import VlnError
 from vln_robot.networks.encoders import DepthEncoder, RgbEncoder
 from vln_robot.networks.policies import build_policy
 from vln_robot.networks.text import TextEncoder
 from vln_robot.runtime.architecture import Architecture
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.encoder_weights import EncoderWeights
 
 
 class Model(nn.Module):
@@ -26,9 +26,9 @@ class Model(nn.Module):
         self.policy = build_policy(config)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle, overlay: Overlay | None = None) -> Model:
+    def from_bundle(cls, bundle: Bundle, encoder_weights: EncoderWeights | None = None) -> Model:
         model = cls(bundle.manifest.architecture, len(bundle.vocabulary))
-        weights = bundle.weights(overlay)
+        weights = bundle.weights(encoder_weights)
         model.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
         return model.eval()
 

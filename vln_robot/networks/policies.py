@@ -14,7 +14,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from vln_robot.action import Action
+from vln_robot.core.action import Action
 from vln_robot.networks.pooling import attend_to_words, pool_wordings, pooled_size
 from vln_robot.networks.text import RNNS
 from vln_robot.runtime.architecture import Architecture, Trunk
@@ -72,7 +72,7 @@ class Policy(nn.Module):
         self.config = config
         self.text_size = config.text_size * (2 if config.bidirectional else 1)
         self.context_size = pooled_size(self.text_size, config.pooling)
-        self.senses_size = config.rgb_size + config.depth_size + config.action_size
+        self.summary_size = config.rgb_size + config.depth_size + config.action_size
         self.rgb_summary = nn.Linear(config.rgb.channels, config.rgb_size)
         self.depth_summary = nn.Linear(
             config.depth.cells * config.depth.channels, config.depth_size
@@ -97,18 +97,21 @@ class Policy(nn.Module):
             rgb, depth = 0 * rgb, 0 * depth
         if self.config.without == "language":
             text = 0 * text
-        senses = [self.rgb_summary(rgb.mean(2)).relu(), self.depth_summary(depth.flatten(2)).relu()]
-        senses = [self.dropout(sense) for sense in senses]
+        summaries = [
+            self.rgb_summary(rgb.mean(2)).relu(),
+            self.depth_summary(depth.flatten(2)).relu(),
+        ]
+        summaries = [self.dropout(sense) for sense in summaries]
         if self.previous:
-            senses.append(self.previous(previous).to(senses[0].dtype))
-        hidden, state, words, cells = self.reason(senses, (rgb, depth), text, mask, state)
+            summaries.append(self.previous(previous).to(summaries[0].dtype))
+        hidden, state, words, cells = self.reason(summaries, (rgb, depth), text, mask, state)
         return Output(
             self.action(hidden), self.progress(hidden).tanh()[..., 0], words, state, hidden, cells
         )
 
     def reason(
         self,
-        senses: list[Tensor],
+        summaries: list[Tensor],
         maps: tuple[Tensor, Tensor],
         text: Tensor,
         mask: Tensor,
@@ -123,31 +126,31 @@ class Cma(Policy):
         super().__init__(config)
         size, keys = config.state_size, config.state_size // 2
         self.scale = keys**-0.5
-        self.seen = Memory(config, self.senses_size)
+        self.seen = Memory(config, self.summary_size)
         self.state_query = nn.Linear(size, keys)
         self.text_key = nn.Linear(keys, self.text_size, bias=False)
         self.text_query = nn.Linear(self.context_size, keys)
         self.rgb_attention = CellAttention(config, config.rgb, config.rgb_size)
         self.depth_attention = CellAttention(config, config.depth, config.depth_size)
-        self.compress = nn.Linear(size + self.context_size + self.senses_size, size)
+        self.compress = nn.Linear(size + self.context_size + self.summary_size, size)
         self.decide = Memory(config, size)
 
     def reason(
         self,
-        senses: list[Tensor],
+        summaries: list[Tensor],
         maps: tuple[Tensor, Tensor],
         text: Tensor,
         mask: Tensor,
         state: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
         rows = self.config.state_rows // 2
-        seen, first = self.seen(torch.cat(senses, -1), state[:rows])  # equation 12
+        seen, first = self.seen(torch.cat(summaries, -1), state[:rows])  # equation 12
         words = attend_to_words(self.text_key(self.state_query(seen)) * self.scale, text, mask)
         context = pool_wordings(words @ text, self.config.pooling)
         query = self.text_query(context) * self.scale
         rgb, rgb_cells = self.rgb_attention(query, maps[0])
         depth, depth_cells = self.depth_attention(query, maps[1])
-        joined = self.compress(torch.cat([seen, context, rgb, depth, *senses[2:]], -1)).relu()
+        joined = self.compress(torch.cat([seen, context, rgb, depth, *summaries[2:]], -1)).relu()
         hidden, second = self.decide(self.dropout(joined), state[rows:])  # equation 13
         return hidden, torch.cat([first, second]), words, (rgb_cells, depth_cells)
 
@@ -155,17 +158,17 @@ class Cma(Policy):
 class Seq2Seq(Policy):
     def __init__(self, config: Architecture) -> None:
         super().__init__(config)
-        self.decide = Memory(config, self.context_size + self.senses_size)
+        self.decide = Memory(config, self.context_size + self.summary_size)
 
     def reason(
         self,
-        senses: list[Tensor],
+        summaries: list[Tensor],
         maps: tuple[Tensor, Tensor],
         text: Tensor,
         mask: Tensor,
         state: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
-        rgb, depth, *previous = senses
+        rgb, depth, *previous = summaries
         counts = mask.long().cumsum(-1)
         last = (mask & (counts == counts[..., -1:])).float()[:, :, None]  # picks the final state
         context = pool_wordings(last @ text, self.config.pooling).expand(-1, rgb.shape[1], -1)

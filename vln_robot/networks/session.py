@@ -8,16 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vln_robot.action import Action
-from vln_robot.errors import InputError
+from vln_robot.core.action import Action
+from vln_robot.core.errors import InputError
 from vln_robot.language.vocabulary import PAD
 from vln_robot.networks.encoders import fused
 from vln_robot.networks.model import Model, prepare_device
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.encoder_weights import EncoderWeights
 from vln_robot.runtime.session import Verdict, chosen_precision
 
-REHEARSALS = 3  # in which cuDNN and the allocator settle, before a graph is captured
+WARM_UP_STEPS = 3  # in which cuDNN and the allocator settle, before a graph is captured
 
 
 class TorchSession:
@@ -29,7 +29,7 @@ class TorchSession:
         self._bundle, self._device = bundle, prepare_device(device, threads)
         self.device, self.precision = self._device.type, "fp32"
         self._asked = "fp32" if (precision, self.device) == ("auto", "cpu") else precision
-        self._overlay: Overlay | None = None
+        self._encoder_weights: EncoderWeights | None = None
         config, here = bundle.manifest.architecture, self._device
         rgb, depth = config.rgb.image_size, config.depth.image_size
         self._rgb = torch.zeros(1, rgb, rgb, 3, dtype=torch.uint8, device=here)
@@ -40,16 +40,20 @@ class TorchSession:
         self._beside = torch.cuda.Stream(here) if self.device == "cuda" else None
         self._ready: Callable[[], Tensor] | None = None
 
-    def use(self, overlay: Overlay) -> None:
-        if overlay is self._overlay:
+    def use(self, encoder_weights: EncoderWeights) -> None:
+        if encoder_weights is self._encoder_weights:
             return
-        model = Model.from_bundle(self._bundle, overlay)
+        model = Model.from_bundle(self._bundle, encoder_weights)
         model.rgb, model.depth = fused(model.rgb), fused(model.depth)
-        self.precision = chosen_precision(self._asked, self.device, overlay)
+        self.precision = chosen_precision(self._asked, self.device, encoder_weights)
         for layer in model.modules():
             if self.precision == "fp16" and isinstance(layer, nn.Conv2d):
                 layer.half()  # or autocast would do so in every step
-        self._model, self._overlay, self._ready = model.to(self._device), overlay, None
+        self._model, self._encoder_weights, self._ready = (
+            model.to(self._device),
+            encoder_weights,
+            None,
+        )
 
     @torch.no_grad()
     def begin(self, tokens: np.ndarray) -> None:
@@ -91,7 +95,7 @@ class TorchSession:
         states, stream, graph = self._states.clone(), torch.cuda.Stream(), torch.cuda.CUDAGraph()
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):
-            for _ in range(REHEARSALS):
+            for _ in range(WARM_UP_STEPS):
                 self._step()
         torch.cuda.current_stream().wait_stream(stream)
         with torch.cuda.graph(graph, stream=stream):

@@ -10,8 +10,8 @@ import msgspec
 import torch
 from torch import Tensor
 
-from vln_robot.errors import InputError
-from vln_robot.files import read_json
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import read_json
 from vln_robot.language.vocabulary import Vocabulary
 from vln_robot.networks.checkpoint import read_checkpoint
 from vln_robot.networks.export import export_bundle

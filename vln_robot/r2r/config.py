@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from vln_robot.core.settings import Record, Share
 from vln_robot.runtime.architecture import Architecture, Pooling, Size
-from vln_robot.settings import Record, Share
 from vln_robot.train.config import Count, CountOrNone
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from vln_robot.files import read_json, reading
+from vln_robot.core.files import read_json, reading
 from vln_robot.language.vocabulary import Vocabulary, tidy, tokenize
 from vln_robot.r2r.graph import Atlas, Building, Place
 
@@ -64,7 +64,7 @@ class Data:
             for one in points
             if one.included
         }
-        ways, sights = (
+        ways, adapters = (
             [
                 (one.image_id, other.image_id)
                 for one in points
@@ -73,7 +73,7 @@ class Data:
             ]
             for kind in ("unobstructed", "visible")
         )
-        return Building(places, ways, sights)
+        return Building(places, ways, adapters)
 
     @cached_property
     def _rooms(self) -> dict[str, dict[str, str]]:

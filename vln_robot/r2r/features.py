@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from vln_robot.errors import InputError
-from vln_robot.files import read_json, reading, replacing
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import read_json, reading, replacing
+from vln_robot.core.settings import Record
 from vln_robot.r2r.graph import HEADINGS, VIEW_RAD, VIEWS, Atlas, Building
-from vln_robot.settings import Record
 
 OBJECT_WORDS = 40
 FADE_M = 4.0  # what is this far counts for 1/e

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 
 HEADINGS, LEVELS = 12, 3
 VIEWS = HEADINGS * LEVELS  # from the lowest level to the highest, each from heading 0

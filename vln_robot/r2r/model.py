@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 import safetensors.torch
 
-from vln_robot.errors import InputError
-from vln_robot.files import read_versioned, reading, replacing
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import read_versioned, reading, replacing
+from vln_robot.core.settings import Record
 from vln_robot.language.vocabulary import Vocabulary
 from vln_robot.r2r.agents import AGENTS, Agent
 from vln_robot.r2r.config import R2rConfig
 from vln_robot.r2r.features import Features, Labels
 from vln_robot.r2r.graph import Atlas
-from vln_robot.settings import Record
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "agent.json", "agent.safetensors"

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.errors import InputError, VlnError
 from vln_robot.language.instruction import Instruction
 from vln_robot.r2r.graph import Atlas, Building
 from vln_robot.r2r.model import Trained

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
+from vln_robot.core.pose import Pose
 from vln_robot.evaluate.metrics import measure
 from vln_robot.evaluate.results import EpisodeResult, Outcome
-from vln_robot.pose import Pose
 from vln_robot.r2r.data import SCORED_WORDINGS, Route
 from vln_robot.r2r.graph import Atlas, Building
 from vln_robot.sim.episode import Episode

@@ -10,7 +10,7 @@ import safetensors
 import torch
 from torch import Tensor
 
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 from vln_robot.r2r.config import R2rConfig
 from vln_robot.r2r.data import Data, Route, vocabulary_of
 from vln_robot.r2r.evaluate import walk_all

@@ -10,10 +10,10 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import MultiThreadedExecutor
 
-from vln_robot.errors import InputError, VlnError
-from vln_robot.protocol import Reason, Status
+from vln_robot.core.errors import InputError, VlnError
+from vln_robot.execution.protocol import Reason, Status
 from vln_robot.ros.client import Client
-from vln_robot.ros.node import VlnNode, run_node
+from vln_robot.ros.messaging.node import VlnNode, run_node
 
 
 class ActionNode(VlnNode):

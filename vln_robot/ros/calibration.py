@@ -14,16 +14,16 @@ from std_srvs.srv import Trigger
 
 from vln_robot.adapt.samples import Footage, Samples, new_samples_file
 from vln_robot.camera import Camera
-from vln_robot.errors import VlnError
-from vln_robot.look_around import PLAN, LookAround
-from vln_robot.protocol import Calibration, Status, StepResult
-from vln_robot.ros.mounts import Mounts, tf_lookup
+from vln_robot.core.errors import VlnError
+from vln_robot.execution.look_around import PLAN, LookAround
+from vln_robot.execution.protocol import Calibration, Status, StepResult
+from vln_robot.robot.config import RobotConfig, SecondCamera
+from vln_robot.ros.messaging.mounts import Mounts, tf_lookup
+from vln_robot.ros.messaging.node import LATCHED, VlnNode, run_node
+from vln_robot.ros.messaging.rgbd_subscriber import RgbdSubscriber
 from vln_robot.ros.navigator import NavigatorSettings
-from vln_robot.ros.node import LATCHED, VlnNode, run_node
-from vln_robot.ros.senses import Senses
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.profile import default_folder, few_shot
-from vln_robot.wiring import SecondCamera, Wiring
 
 WATCH_S = 0.1
 THREADS = 1  # on a busy computer, torch's threads wait for each other and take many times longer
@@ -32,19 +32,19 @@ THREADS = 1  # on a busy computer, torch's threads wait for each other and take 
 class CalibrationNode(VlnNode):
     def __init__(self) -> None:
         super().__init__("calibration")
-        self._settings, wiring = self.settings(NavigatorSettings), self.settings(Wiring)
+        self._settings, config = self.settings(NavigatorSettings), self.settings(RobotConfig)
         self._adaptation, self._bundle = (
             few_shot(self._settings.adaptation),
             Bundle.open(self._settings.model),
         )
         self._folder = (
-            Path(wiring.profile or default_folder(self.get_namespace())).expanduser().resolve()
+            Path(config.profile or default_folder(self.get_namespace())).expanduser().resolve()
         )
-        mounts = Mounts(wiring, tf_lookup(self, wiring.base_frame))
-        self._senses = [Senses(self, wiring, mounts, self._on_reading)]
-        if other := wiring.second(self.settings(SecondCamera)):
-            self._senses.append(
-                Senses(self, other, Mounts(other, lambda _: None), self._on_reading)
+        mounts = Mounts(config, tf_lookup(self, config.base_frame))
+        self._rgbd = [RgbdSubscriber(self, config, mounts, self._on_reading)]
+        if other := config.second(self.settings(SecondCamera)):
+            self._rgbd.append(
+                RgbdSubscriber(self, other, Mounts(other, lambda _: None), self._on_reading)
             )
         self._look: LookAround | None = None
         self._work: Future[Calibration] | None = None
@@ -107,19 +107,19 @@ class CalibrationNode(VlnNode):
             self._fail("an instruction came")
 
     def _on_result(self, result: StepResult) -> None:
-        self._senses[0].odometry = None
+        self._rgbd[0].odometry = None
         if self._look:
             with self._failing():
                 self._look.finish_step(result, self.now())
 
     def _on_reading(self, *_: object) -> None:
-        look, senses = self._look, self._senses
-        ready = look and all(one.stamps and all(map(look.wants, one.stamps)) for one in senses)
-        if not (look and ready and senses[0].odometry):
+        look, rgbd = self._look, self._rgbd
+        ready = look and all(one.stamps and all(map(look.wants, one.stamps)) for one in rgbd)
+        if not (look and ready and rgbd[0].odometry):
             return
         with self._failing():
-            self._frames.append([one.frame(self._bundle.camera) for one in senses])
-            self._poses.append(senses[0].pose)
+            self._frames.append([one.frame(self._bundle.camera) for one in rgbd])
+            self._poses.append(rgbd[0].pose)
             look.took_frame(self.now())
             if look.done:
                 self._adapt_in_background()
@@ -158,8 +158,8 @@ class CalibrationNode(VlnNode):
             return Calibration("failed", str(error))
 
     def _watch(self) -> None:
-        for senses in self._senses:
-            senses.listen(bool(self._look))
+        for rgbd in self._rgbd:
+            rgbd.listen(bool(self._look))
         if look := self._look:
             self._report(Calibration("looking", progress=look.taken / (len(PLAN) + 1)))
             with self._failing():

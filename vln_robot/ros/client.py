@@ -16,9 +16,9 @@ from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from vln_robot.errors import InputError, VlnError
-from vln_robot.protocol import Calibration, Reason, Status, format_wordings
-from vln_robot.ros.node import VlnNode
+from vln_robot.core.errors import InputError, VlnError
+from vln_robot.execution.protocol import Calibration, Reason, Status, format_wordings
+from vln_robot.ros.messaging.node import VlnNode
 
 SILENCE_S = 10.0
 _ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)

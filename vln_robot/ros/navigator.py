@@ -7,18 +7,25 @@ import sys
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from vln_robot.errors import InputError, ProfileError
-from vln_robot.mission import Mission, MissionSettings
+from vln_robot.core.errors import InputError, ProfileError
+from vln_robot.core.settings import Record
+from vln_robot.execution.mission import Mission, MissionSettings
+from vln_robot.execution.protocol import (
+    DecisionReport,
+    Reason,
+    Status,
+    Step,
+    StepEnding,
+    StepResult,
+)
 from vln_robot.navigator import Navigator
-from vln_robot.presets import depth_advice
-from vln_robot.protocol import Reason, Status, Step, StepEnding, StepResult, Thought
-from vln_robot.ros.displays import Displays
-from vln_robot.ros.mounts import Mounts, tf_lookup
-from vln_robot.ros.node import LATCHED, VlnNode, run_node
-from vln_robot.ros.senses import Senses
+from vln_robot.robot.config import RobotConfig
+from vln_robot.robot.presets import depth_advice
+from vln_robot.ros.messaging.displays import Displays
+from vln_robot.ros.messaging.mounts import Mounts, tf_lookup
+from vln_robot.ros.messaging.node import LATCHED, VlnNode, run_node
+from vln_robot.ros.messaging.rgbd_subscriber import RgbdSubscriber
 from vln_robot.runtime.profile import Profile, ProfileNotes
-from vln_robot.settings import Record
-from vln_robot.wiring import Wiring
 
 HEARTBEAT_S = 0.1
 ODOMETRY_WAIT_S = 0.3  # then the step is taken to have been exact
@@ -36,20 +43,20 @@ class NavigatorSettings(Record, frozen=True, kw_only=True):
 class NavigatorNode(VlnNode):
     def __init__(self) -> None:
         super().__init__("navigator")
-        self._settings, wiring = self.settings(NavigatorSettings), self.settings(Wiring)
-        self._mounts = Mounts(wiring, tf_lookup(self, wiring.base_frame))
-        self._senses = Senses(self, wiring, self._mounts, self._on_reading)
+        self._settings, config = self.settings(NavigatorSettings), self.settings(RobotConfig)
+        self._mounts = Mounts(config, tf_lookup(self, config.base_frame))
+        self._rgbd = RgbdSubscriber(self, config, self._mounts, self._on_reading)
         self._displays = Displays(self)
-        self._profile = wiring.profile
+        self._profile = config.profile
         self._navigator: Navigator | None = None
         self._rested = self.now()
         self._publish = {
             Status: self.json_publisher("vln/status", LATCHED),
             Step: self.json_publisher("vln/step"),
-            Thought: self.json_publisher("vln/decision"),
+            DecisionReport: self.json_publisher("vln/decision"),
         }
         self._logged: tuple[object, ...] = ()
-        advice = depth_advice(wiring.robot, wiring.camera)
+        advice = depth_advice(config.robot, config.camera)
         self._mission = mission = Mission(
             self._load, self.settings(MissionSettings), self._send, advice
         )
@@ -94,7 +101,7 @@ class NavigatorNode(VlnNode):
             log.info(f"now using {self._profile or 'no profile'}")
         return navigator
 
-    def _send(self, value: Status | Step | Thought) -> None:
+    def _send(self, value: Status | Step | DecisionReport) -> None:
         self._publish[type(value)](value)
         if isinstance(value, Status) and (value.run, value.state) != self._logged:
             self._logged = value.run, value.state
@@ -115,10 +122,10 @@ class NavigatorNode(VlnNode):
         self._profile = message.data
 
     def _on_instruction(self, message: String) -> None:
-        self._senses.odometry, self._rested = None, self.now()
+        self._rgbd.odometry, self._rested = None, self.now()
         self._displays.poses.clear()
         self._mission.start(message.data, self._rested)
-        self._senses.listen(self._mission.running)
+        self._rgbd.listen(self._mission.running)
 
     def _on_cancel(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = True
@@ -129,7 +136,7 @@ class NavigatorNode(VlnNode):
     def _on_result(self, result: StepResult) -> None:
         self._mission.finish_step(result, self.now())
         if not self._mission.moving:
-            self._senses.odometry, self._rested = None, self.now()
+            self._rgbd.odometry, self._rested = None, self.now()
 
     def _on_ending(self, ending: StepEnding) -> None:
         self._mission.hear_ending(ending)
@@ -142,30 +149,30 @@ class NavigatorNode(VlnNode):
 
     def _decide(self) -> None:
         """Only frames that are used get decoded. Any two of a robot at rest make a pair."""
-        mission, senses, now = self._mission, self._senses, self.now()
-        stamps = senses.stamps
+        mission, rgbd, now = self._mission, self._rgbd, self.now()
+        stamps = rgbd.stamps
         if not (
             stamps and all(mission.wants(one, now) for one in stamps) and self._drive_listens()
         ):
             return
-        pose = senses.pose_in_motion if mission.moving else senses.pose
+        pose = rgbd.pose_in_motion if mission.moving else rgbd.pose
         if pose is None and (mission.moving or now.steady - self._rested.steady < ODOMETRY_WAIT_S):
             return
         navigator = self._navigator
         assert navigator
         try:
             profiled = navigator.profile and navigator.profile.notes.stated
-            rgb, depth, navigator.camera = senses.frame(profiled or navigator.bundle.camera)
+            rgb, depth, navigator.camera = rgbd.frame(profiled or navigator.bundle.camera)
             if not mission.status.step:
                 self.get_logger().info(f"the camera is {navigator.camera.summary()}")
-            thought = mission.decide(rgb, depth, pose, stamps[0], self.now)
+            decision_report = mission.decide(rgb, depth, pose, stamps[0], self.now)
         except InputError as error:
             reason = Reason.BAD_PROFILE if isinstance(error, ProfileError) else Reason.BAD_IMAGE
             mission.end("failed", reason, str(error), now)
             return
-        if thought:
-            caption = f"step {thought.step.step}: {thought.step.action}"
-            self._displays.show(navigator.seen, caption, stamps[0], senses.odometry)
+        if decision_report:
+            caption = f"step {decision_report.step.step}: {decision_report.step.action}"
+            self._displays.show(navigator.seen, caption, stamps[0], rgbd.odometry)
 
     def _drive_listens(self) -> bool:
         return self.count_subscribers(self.resolve_topic_name("vln/step")) > 0
@@ -174,7 +181,7 @@ class NavigatorNode(VlnNode):
         mission = self._mission
         if mission.running:
             mission.watch(self.now(), drive_listens=self._drive_listens())
-        self._senses.listen(mission.running)
+        self._rgbd.listen(mission.running)
 
 
 def main() -> int:

@@ -12,19 +12,19 @@ from rclpy.executors import Executor
 from rosgraph_msgs.msg import Clock
 
 from vln_robot.camera import Camera
+from vln_robot.core.footprint import Footprint
+from vln_robot.core.pose import Pose
+from vln_robot.core.settings import Record, parse_spec
+from vln_robot.execution.protocol import Truth
 from vln_robot.motion.control import Velocity
-from vln_robot.motion.footprint import Footprint
-from vln_robot.pose import Pose
-from vln_robot.presets import simulated_camera
-from vln_robot.protocol import Truth
-from vln_robot.ros.dress import BEAMS, Dress, Faults, Outlets
-from vln_robot.ros.messages import time_message
-from vln_robot.ros.node import VlnNode, run_node
-from vln_robot.settings import Record, parse_spec
-from vln_robot.sim.course import Course
+from vln_robot.robot.config import RobotConfig, SecondCamera
+from vln_robot.robot.presets import simulated_camera
+from vln_robot.ros.messaging.messages import time_message
+from vln_robot.ros.messaging.node import VlnNode, run_node
+from vln_robot.ros.messaging.sim_drivers import BEAMS, Faults, SimDriverConfig, SimDrivers
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.ground import Body
 from vln_robot.sim.noise import SensorNoise
-from vln_robot.wiring import SecondCamera, Wiring
 
 TICK_S = 0.05
 HURRIED_SENSOR_PERIOD_S = 0.02  # on the wall clock: a hurried simulator skips frames while moving
@@ -51,30 +51,35 @@ class SimNode(VlnNode):
     def __init__(self) -> None:
         super().__init__("sim")
         self._settings = settings = self.settings(SimSettings)
-        self._wiring, self._dress = wiring, dress = self.settings(Wiring), self.settings(Dress)
+        self._config, self._drivers = config, drivers = (
+            self.settings(RobotConfig),
+            self.settings(SimDriverConfig),
+        )
         side = settings.image_size
-        camera = simulated_camera(wiring.camera, side, wiring.robot) or Camera()
+        camera = simulated_camera(config.camera, side, config.robot) or Camera()
         self._camera = camera.sized(side, side)
-        self._course = Course(
+        self._dataset = EpisodeDataset(
             settings.split, settings.seed, settings.data, settings.world, settings.scenes
         )
-        self._course.check(goals=False)
-        noise, body = parse_spec(dress.sim_noise, SensorNoise), Body.of(self.settings(Footprint))
-        self._world = self._course.open(noise, body)
+        self._dataset.check(goals=False)
+        noise, body = parse_spec(drivers.sim_noise, SensorNoise), Body.of(self.settings(Footprint))
+        self._world = self._dataset.open(noise, body)
         self._reset(settings.episode)
         self._world.observe(self._camera)  # compiles the renderer before the clock starts
         self._stamp = self._commanded_at = self._sensed_at = time.time() // 1
         self._ticked = self._sensed = time.monotonic()
         self._answered = False
         self._clock_out = self.create_publisher(Clock, "/clock", 1)
-        self._outlets = Outlets(self, wiring, dress)
+        self._outlets = SimDrivers(self, config, drivers)
         self._cameras = [(self._camera, self._outlets)]
-        if other := wiring.second(self.settings(SecondCamera)):
+        if other := config.second(self.settings(SecondCamera)):
             camera = (simulated_camera(other.camera, side) or Camera()).sized(side, side)
-            self._cameras.append((camera, Outlets(self, other, Dress(), ("rgb", "depth"))))
+            self._cameras.append(
+                (camera, SimDrivers(self, other, SimDriverConfig(), ("rgb", "depth")))
+            )
         self._truth = self.json_publisher("sim/truth", 100)
-        kind = TwistStamped if wiring.stamped_cmd_vel else Twist
-        self.create_subscription(kind, wiring.cmd_vel_topic, self._on_command, 1)
+        kind = TwistStamped if config.stamped_cmd_vel else Twist
+        self.create_subscription(kind, config.cmd_vel_topic, self._on_command, 1)
         self.subscribe_json("sim/episode", Index, self._reset)  # type: ignore[arg-type]
         self.subscribe_json("sim/faults", Faults, self._outlets.set_faults)
         self.subscribe_json("sim/clock_jump", Jump, self._jump)  # type: ignore[arg-type]
@@ -88,7 +93,7 @@ class SimNode(VlnNode):
             self._tick()
 
     def _reset(self, index: int) -> None:
-        episode = self._course.episode(index)
+        episode = self._dataset.episode(index)
         self._world.reset(episode)
         self._start = episode.start.matrix()
         self._episode, self._contacts, self._velocity = index, 0, Velocity()
@@ -121,7 +126,7 @@ class SimNode(VlnNode):
             self._velocity if free else Velocity(),
         )
         waited_s = self._stamp - self._sensed_at
-        due = waited_s > 1 / self._dress.sim_camera_hz - TICK_S / 2
+        due = waited_s > 1 / self._drivers.sim_camera_hz - TICK_S / 2
         hurried = (
             self._ticked - self._sensed < HURRIED_SENSOR_PERIOD_S and waited_s < LONGEST_SKIP_S
         )
@@ -134,8 +139,8 @@ class SimNode(VlnNode):
         world = self._world
         x, y, yaw = map(float, world.pose)
         self._truth(Truth(self._stamp, self._episode, (x, y, yaw), self._contacts))
-        if height_m := self._dress.sim_laser_height_m:
-            self._outlets.scan(self._stamp, world.scan(BEAMS, height_m, self._wiring.laser))
+        if height_m := self._drivers.sim_laser_height_m:
+            self._outlets.scan(self._stamp, world.scan(BEAMS, height_m, self._config.laser))
         for camera, outlets in self._cameras:
             assert camera.color
             rgb, depth = world.observe(camera)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from vln_robot.settings import Record
+from vln_robot.core.settings import Record
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 SizeOrNone = Annotated[int, msgspec.Meta(ge=0, le=4096)]

@@ -15,15 +15,15 @@ import numpy as np
 import safetensors.numpy
 from msgspec.structs import replace
 
-from vln_robot.action import STEP_M, TURN_DEG
 from vln_robot.camera import Camera
-from vln_robot.errors import InputError
-from vln_robot.files import read_checked, read_versioned, require_vacant
+from vln_robot.core.action import STEP_M, TURN_DEG
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import read_checked, read_versioned, require_vacant
+from vln_robot.core.resources import resource
+from vln_robot.core.settings import Record
 from vln_robot.language.vocabulary import Vocabulary
-from vln_robot.resources import resource
 from vln_robot.runtime.architecture import Architecture
-from vln_robot.runtime.overlay import EncoderNotes, Overlay
-from vln_robot.settings import Record
+from vln_robot.runtime.encoder_weights import EncoderNotes, EncoderWeights
 
 FORMAT_VERSION = 3
 REFERENCE = "reference"
@@ -65,7 +65,9 @@ class Bundle:
     folder: Path
     manifest: Manifest
     vocabulary: Vocabulary
-    _overlays: dict[str, Overlay] = field(default_factory=dict, repr=False, compare=False)
+    _encoder_sets: dict[str, EncoderWeights] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     @classmethod
     def open(cls, model: str | Path = "default") -> Bundle:
@@ -101,44 +103,51 @@ class Bundle:
         return self.manifest.checksums.get(WEIGHTS, "")
 
     def weights(
-        self, overlay: Overlay | None = None, graphs: Collection[str] = tuple(GRAPH_INPUTS)
+        self,
+        encoder_weights: EncoderWeights | None = None,
+        graphs: Collection[str] = tuple(GRAPH_INPUTS),
     ) -> dict[str, np.ndarray]:
         """Of these graphs, by name, with those that are stored in fp16 widened."""
         stored = safetensors.numpy.load(_verified(self.folder, self.manifest, WEIGHTS))
         return {
             name: w.astype(np.float32) if w.dtype == np.float16 else w
-            for name, w in (stored | (overlay.stored() if overlay else {})).items()
+            for name, w in (stored | (encoder_weights.stored() if encoder_weights else {})).items()
             if name.partition(".")[0] in graphs
         }
 
-    def overlay(self, name: str) -> Overlay:
-        if name not in self._overlays:
-            self._overlays[name] = self._read_overlay(name)
-        return self._overlays[name]
+    def encoder_weights(self, name: str) -> EncoderWeights:
+        if name not in self._encoder_sets:
+            self._encoder_sets[name] = self._read_encoder_weights(name)
+        return self._encoder_sets[name]
 
-    def seeing_with(self, overlay: Overlay) -> Bundle:
+    def seeing_with(self, encoder_weights: EncoderWeights) -> Bundle:
         """This bundle, in memory, with other encoders for the reference's."""
-        return Bundle(self.folder, self.manifest, self.vocabulary, {REFERENCE: overlay})
+        return Bundle(self.folder, self.manifest, self.vocabulary, {REFERENCE: encoder_weights})
 
-    def copy(self, folder: Path, overlays: Mapping[str, Overlay]) -> None:
+    def copy(self, folder: Path, encoder_sets: Mapping[str, EncoderWeights]) -> None:
         """Writes a new bundle, with these encoders beside or instead of those that this one has."""
-        overlays = {name: self.overlay(name) for name in self.manifest.encoders} | dict(overlays)
+        encoder_sets = {name: self.encoder_weights(name) for name in self.manifest.encoders} | dict(
+            encoder_sets
+        )
         names = (VOCABULARY, WEIGHTS, *_GRAPHS)
         files = {name: _verified(self.folder, self.manifest, name) for name in names}
-        files |= {f"{name}.safetensors": overlay.data for name, overlay in overlays.items()}
-        notes = {name: overlay.notes for name, overlay in overlays.items()}
+        files |= {
+            f"{name}.safetensors": encoder_weights.data
+            for name, encoder_weights in encoder_sets.items()
+        }
+        notes = {name: encoder_weights.notes for name, encoder_weights in encoder_sets.items()}
         _write(folder, replace(self.manifest, format_version=FORMAT_VERSION, encoders=notes), files)
 
-    def _read_overlay(self, name: str) -> Overlay:
+    def _read_encoder_weights(self, name: str) -> EncoderWeights:
         if name in self.manifest.encoders:
             read = partial(_verified, self.folder, self.manifest, f"{name}.safetensors")
-            return Overlay(read, self.manifest.encoders[name])
+            return EncoderWeights(read, self.manifest.encoders[name])
         if name != REFERENCE:
             raise InputError(
                 f"{self.folder} has no {name} encoders: add them with "
                 f"`vln-robot meta-train --method {name}`"
             )
-        return Overlay()
+        return EncoderWeights()
 
 
 def _verified(folder: Path, manifest: Manifest, name: str) -> bytes:

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import onnxruntime as ort
 
-from vln_robot.files import replacing
+from vln_robot.core.files import replacing
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.encoder_weights import EncoderWeights
 
 if TYPE_CHECKING:
     import onnx
@@ -23,9 +23,9 @@ CACHED_GRAPHS = 12
 RECIPE = 2  # goes up when graphs are made in another way
 
 
-def cache_path(kind: str, bundle: Bundle, overlay: Overlay) -> Path:
+def cache_path(kind: str, bundle: Bundle, encoder_weights: EncoderWeights) -> Path:
     """Where to keep what is made from these very encoders."""
-    sources = f"{bundle.checksum} {overlay.checksum} {ort.__version__} {RECIPE}"
+    sources = f"{bundle.checksum} {encoder_weights.checksum} {ort.__version__} {RECIPE}"
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return home / "vln_robot" / kind / hashlib.sha256(sources.encode()).hexdigest()[:32]
 
@@ -40,15 +40,15 @@ def float_graph(graph: bytes, weights: Mapping[str, np.ndarray], *, half: bool) 
     return model.SerializeToString()
 
 
-def int8_graph(bundle: Bundle, overlay: Overlay) -> Path | bytes:
+def int8_graph(bundle: Bundle, encoder_weights: EncoderWeights) -> Path | bytes:
     """The RGB encoder, made on first use and cached. The depth encoder gains too little."""
-    path = cache_path("int8", bundle, overlay).with_suffix(".onnx")
+    path = cache_path("int8", bundle, encoder_weights).with_suffix(".onnx")
     if os.access(path, os.R_OK):
         return path  # ONNX Runtime would hold on to bytes
     from vln_robot.runtime.quantise import quantised
 
-    model = _filled(bundle.graph("rgb"), bundle.weights(overlay, ["rgb"]))
-    graph = quantised(model, overlay.frames())
+    model = _filled(bundle.graph("rgb"), bundle.weights(encoder_weights, ["rgb"]))
+    graph = quantised(model, encoder_weights.frames())
     with suppress(OSError):  # a robot's disk may be read-only
         for old in sorted(path.parent.glob("[!.]*.onnx"), key=os.path.getmtime)[:-CACHED_GRAPHS]:
             old.unlink()

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import onnxruntime as ort
 
-from vln_robot.errors import InputError, VlnError
+from vln_robot.core.errors import InputError, VlnError
 from vln_robot.language.vocabulary import PAD
 from vln_robot.runtime.bundle import ENCODERS, GRAPH_INPUTS, Bundle
+from vln_robot.runtime.encoder_weights import EncoderWeights
 from vln_robot.runtime.graphs import cache_path, float_graph, int8_graph
 from vln_robot.runtime.hardware import CPU, CUDA, TENSORRT, gpu_present, int8_saturates
-from vln_robot.runtime.overlay import Overlay
 from vln_robot.runtime.session import Verdict, chosen_precision
 
 REMEMBERED_IMAGES = 25  # a whole turn
@@ -35,18 +35,20 @@ class OnnxSession:
             with redirect_stdout(sys.stderr):  # it prints its complaints
                 ort.preload_dlls()  # finds CUDA libraries that were installed with pip
         self._graphs: dict[str, ort.InferenceSession] = {}
-        self._overlay: Overlay | None = None
+        self._encoder_weights: EncoderWeights | None = None
         self.device, self.precision = "cpu", "fp32"
 
-    def use(self, overlay: Overlay) -> None:
-        if overlay is self._overlay:
+    def use(self, encoder_weights: EncoderWeights) -> None:
+        if encoder_weights is self._encoder_weights:
             return
-        precision = chosen_precision(self._asked, "cuda" if self._try_gpu else "cpu", overlay)
-        if precision == "int8" and not len(overlay.frames()):
+        precision = chosen_precision(
+            self._asked, "cuda" if self._try_gpu else "cpu", encoder_weights
+        )
+        if precision == "int8" and not len(encoder_weights.frames()):
             raise InputError(
                 f"{self._bundle.folder} hasn't been calibrated for int8: run `vln-robot quantise`"
             )
-        graphs = self._graphs | self._load(overlay, precision)
+        graphs = self._graphs | self._load(encoder_weights, precision)
         # ONNX Runtime falls back to the CPU without an error, so ask what it did.
         got = set.intersection(*(set(graphs[name].get_providers()) for name in ENCODERS))
         if self._required not in got:
@@ -58,10 +60,10 @@ class OnnxSession:
             )
         if self._try_gpu and CUDA not in got:  # the CPU has another best precision
             self._try_gpu = False
-            self.use(overlay)
+            self.use(encoder_weights)
             return
         self._check_sizes(graphs)
-        self._graphs, self._overlay = graphs, overlay
+        self._graphs, self._encoder_weights = graphs, encoder_weights
         self.device, self.precision = "cuda" if CUDA in got else "cpu", precision
         self._encoders = [_Encoder(graphs[name], self.device) for name in ENCODERS]
         self._policy_takes = {source.name for source in graphs["policy"].get_inputs()}
@@ -84,32 +86,38 @@ class OnnxSession:
     def take_back(self) -> None:
         self._state = self._before
 
-    def _load(self, overlay: Overlay, precision: str) -> dict[str, ort.InferenceSession]:
+    def _load(
+        self, encoder_weights: EncoderWeights, precision: str
+    ) -> dict[str, ort.InferenceSession]:
         """The encoders, and the rest if it isn't loaded yet."""
         bundle, graphs = self._bundle, {}
         if precision == "int8":
-            graphs["rgb"] = _opened(int8_graph(bundle, overlay), self._threads)
+            graphs["rgb"] = _opened(int8_graph(bundle, encoder_weights), self._threads)
         done = {*graphs, *(self._graphs.keys() - set(ENCODERS))}
         names = [name for name in GRAPH_INPUTS if name not in done]
-        weights = bundle.weights(overlay, names)
+        weights = bundle.weights(encoder_weights, names)
         for name in names:
             own = {key: weights.pop(key) for key in list(weights) if key.startswith(f"{name}.")}
             graph, threads = bundle.graph(name), self._threads if name in ENCODERS else 1
             if name in ENCODERS and (self._try_gpu or precision == "fp16"):
                 # TensorRT chooses for itself which layers can bear fp16.
                 half = precision == "fp16" and self._required != TENSORRT
-                providers = self._gpu_providers(overlay, name, precision) if self._try_gpu else []
+                providers = (
+                    self._gpu_providers(encoder_weights, name, precision) if self._try_gpu else []
+                )
                 graphs[name] = _opened(float_graph(graph, own, half=half), threads, None, providers)
             else:
                 graphs[name] = _opened(graph, threads, own)
         return graphs
 
-    def _gpu_providers(self, overlay: Overlay, name: str, precision: str) -> list[Any]:
+    def _gpu_providers(
+        self, encoder_weights: EncoderWeights, name: str, precision: str
+    ) -> list[Any]:
         cuda = CUDA, {"use_tf32": 0}
         if self._required != TENSORRT:
             return [cuda]
         # A folder for each set of weights, since an engine's name doesn't depend on them.
-        engines = cache_path("tensorrt", self._bundle, overlay) / f"{name}-{precision}"
+        engines = cache_path("tensorrt", self._bundle, encoder_weights) / f"{name}-{precision}"
         engines.mkdir(parents=True, exist_ok=True)
         options = {
             "trt_fp16_enable": precision == "fp16",

@@ -12,11 +12,11 @@ from typing import Annotated, Literal, cast, get_args
 import msgspec
 
 from vln_robot.camera import Camera
-from vln_robot.errors import InputError, ProfileError
-from vln_robot.files import read_checked, read_versioned, replacing
+from vln_robot.core.errors import InputError, ProfileError
+from vln_robot.core.files import read_checked, read_versioned, replacing
+from vln_robot.core.settings import Record
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.runtime.overlay import EncoderNotes, Overlay
-from vln_robot.settings import Record
+from vln_robot.runtime.encoder_weights import EncoderNotes, EncoderWeights
 
 FORMAT_VERSION = 2
 PROFILE = "profile.json"
@@ -39,7 +39,7 @@ class ProfileNotes(Record, frozen=True, kw_only=True):
     stated: Camera  # with the mount as the robot gave it
     errors: dict[str, HeldOut]
     encoders: EncoderNotes
-    checksum: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]  # of the overlay
+    checksum: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]  # of the weights' file
 
     @classmethod
     def read(cls, folder: str | Path) -> ProfileNotes:
@@ -67,14 +67,14 @@ class ProfileNotes(Record, frozen=True, kw_only=True):
 @dataclass(frozen=True)
 class Profile:
     notes: ProfileNotes
-    overlay: Overlay
+    encoder_weights: EncoderWeights
 
     @classmethod
     def of(
         cls,
         bundle: Bundle,
         adaptation: FewShot,
-        overlay: Overlay,
+        encoder_weights: EncoderWeights,
         camera: Camera,
         stated: Camera,
         errors: dict[str, HeldOut],
@@ -85,10 +85,10 @@ class Profile:
             camera=camera,
             stated=stated,
             errors=errors,
-            encoders=overlay.notes,
-            checksum=overlay.checksum,
+            encoders=encoder_weights.notes,
+            checksum=encoder_weights.checksum,
         )
-        return cls(notes, overlay)
+        return cls(notes, encoder_weights)
 
     @classmethod
     def open(cls, folder: str | Path, bundle: Bundle) -> Profile:
@@ -101,12 +101,12 @@ class Profile:
             )
         with _blaming_the_profile():
             data = read_checked(folder / notes.weights_file, notes.checksum, "profile")
-        return cls(notes, Overlay(data, notes.encoders))
+        return cls(notes, EncoderWeights(data, notes.encoders))
 
     def save(self, folder: Path) -> None:
         """The old profile stays whole until one rename puts this one in its place."""
         for name, data in (
-            (self.notes.weights_file, self.overlay.data),
+            (self.notes.weights_file, self.encoder_weights.data),
             (PROFILE, msgspec.json.format(msgspec.json.encode(self.notes)) + b"\n"),
         ):
             with replacing(folder / name) as scratch:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from vln_robot.runtime.overlay import Overlay
+from vln_robot.runtime.encoder_weights import EncoderWeights
 
 
 class Verdict(NamedTuple):
@@ -21,7 +21,7 @@ class Session(Protocol):
     device: str  # where the encoders really run: "cpu" or "cuda"
     precision: str  # in which they really do
 
-    def use(self, overlay: Overlay) -> None:
+    def use(self, encoder_weights: EncoderWeights) -> None:
         """Loads these encoders, unless they are loaded. After an error the old ones stay."""
 
     def begin(self, tokens: np.ndarray) -> None:
@@ -34,9 +34,13 @@ class Session(Protocol):
         """Restores the state from before the last decision."""
 
 
-def chosen_precision(asked: str, device: str, overlay: Overlay) -> str:
+def chosen_precision(asked: str, device: str, encoder_weights: EncoderWeights) -> str:
     """For `auto`, the device's fast precision if these encoders have passed its check."""
     if asked != "auto":
         return asked
-    name, check = ("fp16", overlay.notes.fp16) if device == "cuda" else ("int8", overlay.notes.int8)
+    name, check = (
+        ("fp16", encoder_weights.notes.fp16)
+        if device == "cuda"
+        else ("int8", encoder_weights.notes.int8)
+    )
     return name if check and check.passes else "fp32"

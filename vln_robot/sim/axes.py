@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from vln_robot.camera.model import OPTICAL_TO_BODY
-from vln_robot.pose import Pose, transform
+from vln_robot.core.pose import Pose, transform
 
 Position = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w

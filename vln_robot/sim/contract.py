@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from vln_robot.action import MAX_STEPS, STEP_M, TURN_RAD, Action
 from vln_robot.camera import Camera, Intrinsics, ReferenceView
 from vln_robot.camera.mount import measure_mount
-from vln_robot.pose import Pose, wrap
+from vln_robot.core.action import MAX_STEPS, STEP_M, TURN_RAD, Action
+from vln_robot.core.pose import Pose, wrap
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.world import World
 

@@ -10,24 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from vln_robot.action import Action
 from vln_robot.camera import Camera, Intrinsics
 from vln_robot.camera.rectify import distorted
-from vln_robot.errors import InputError
-from vln_robot.pose import Pose
+from vln_robot.core.action import Action
+from vln_robot.core.errors import InputError
+from vln_robot.core.pose import Pose
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import house_of, is_generated
 from vln_robot.sim.ground import CELL_M, Body, Field
 from vln_robot.sim.houses.materials import textures
 from vln_robot.sim.houses.plan import Rect
-from vln_robot.sim.laser import scan
-from vln_robot.sim.mesh import Mesh
 from vln_robot.sim.noise import SensorNoise
-from vln_robot.sim.oracle import oracle_action
-from vln_robot.sim.render import render
-from vln_robot.sim.scan import open_scan
+from vln_robot.sim.rendering.laser import scan
+from vln_robot.sim.rendering.mesh import Mesh
+from vln_robot.sim.rendering.render import render
+from vln_robot.sim.rendering.shapes import Material, Solid, paint, rod
+from vln_robot.sim.routes.oracle import oracle_action
 from vln_robot.sim.scene import Scene, scene_of
-from vln_robot.sim.shapes import Material, Solid, paint, rod
+from vln_robot.sim.scene_file import open_scene_file
 from vln_robot.sim.world import CENTRE, Frame, World
 
 
@@ -63,7 +63,7 @@ class EmbeddedWorld(World):
         self.scene = self._untouched = (
             scene_of(house_of(episode), self.body)
             if is_generated(episode.scene)
-            else open_scan(Path(episode.scene), self.body, self.height_m)
+            else open_scene_file(Path(episode.scene), self.body, self.height_m)
         )
         self._fields: dict[bool, Field] = {}
         self._obstacles: dict[str, Obstacle] = {}

@@ -10,9 +10,9 @@ from typing import Annotated
 
 import msgspec
 
-from vln_robot.files import read_json, replacing
+from vln_robot.core.files import read_json, replacing
+from vln_robot.core.pose import Pose
 from vln_robot.language.vocabulary import MAX_TOKENS, Vocabulary
-from vln_robot.pose import Pose
 from vln_robot.sim.axes import (
     Position,
     Quaternion,

@@ -13,13 +13,13 @@ from PIL import Image
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
-from vln_robot.files import replacing
+from vln_robot.core.files import replacing
 from vln_robot.sim.axes import Z_UP, scene_to_ours
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import house_of
 from vln_robot.sim.ground import Body
+from vln_robot.sim.rendering.shapes import normals
 from vln_robot.sim.scene import Place, scene_of
-from vln_robot.sim.shapes import normals
 
 UP, FRONT = Z_UP
 _LIGHT = np.array([0.12, 0.06, 0.1])

@@ -8,14 +8,14 @@ from random import Random
 
 import numpy as np
 
-from vln_robot.pose import Pose
+from vln_robot.core.pose import Pose
 from vln_robot.sim.episode import Episode, Point
 from vln_robot.sim.ground import Body, Field
 from vln_robot.sim.houses.house import GENERATOR_VERSION
-from vln_robot.sim.route import Route, survey
+from vln_robot.sim.routes.route import Route, survey
+from vln_robot.sim.routes.splits import house_seed
+from vln_robot.sim.routes.wording.speaker import describe
 from vln_robot.sim.scene import Scene, scene_of
-from vln_robot.sim.splits import house_seed
-from vln_robot.sim.wording.speaker import describe
 
 GOAL_RANGE_M = (5.0, 15.0)
 ROUTES_PER_HOUSE = 5

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from vln_robot.errors import InputError
-from vln_robot.motion.footprint import Footprint
-from vln_robot.sim.mesh import Mesh
+from vln_robot.core.errors import InputError
+from vln_robot.core.footprint import Footprint
+from vln_robot.sim.rendering.mesh import Mesh
 
 CELL_M = 0.025  # of the clearance map
 STRIDE = 4  # clearance cells between the nodes of the planning graph

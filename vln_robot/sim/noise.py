@@ -10,8 +10,8 @@ import cv2
 import msgspec
 import numpy as np
 
-from vln_robot.pose import Pose, wrap
-from vln_robot.settings import Share
+from vln_robot.core.pose import Pose, wrap
+from vln_robot.core.settings import Share
 
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1000)]
 

@@ -11,8 +11,8 @@ from vln_robot.sim.ground import Body, Ground
 from vln_robot.sim.houses.build import build_mesh
 from vln_robot.sim.houses.house import House
 from vln_robot.sim.houses.materials import textures
-from vln_robot.sim.mesh import Mesh, Textures
-from vln_robot.sim.render import Picture, render
+from vln_robot.sim.rendering.mesh import Mesh, Textures
+from vln_robot.sim.rendering.render import Picture, render
 
 
 class Place:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vln_robot.action import STEP_M, Action
 from vln_robot.camera import Camera
-from vln_robot.errors import InputError
-from vln_robot.pose import Pose
+from vln_robot.core.action import STEP_M, Action
+from vln_robot.core.errors import InputError
+from vln_robot.core.pose import Pose
 from vln_robot.sim.axes import Position
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.ground import Body

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from vln_robot.sim.houses.furniture import KINDS
 from vln_robot.sim.houses.plan import HALLWAY, ROOM_TYPES
-from vln_robot.sim.route import Leg, Route
-from vln_robot.sim.wording.names import NAMES
-from vln_robot.sim.wording.phrases import ORDINALS
-from vln_robot.sim.wording.phrases import PATTERNS as FORMAL
-from vln_robot.sim.wording.speaker import WHOLE_ROUTE, Speaker, Wording, side_name
+from vln_robot.sim.routes.route import Leg, Route
+from vln_robot.sim.routes.wording.names import NAMES
+from vln_robot.sim.routes.wording.phrases import ORDINALS
+from vln_robot.sim.routes.wording.phrases import PATTERNS as FORMAL
+from vln_robot.sim.routes.wording.speaker import WHOLE_ROUTE, Speaker, Wording, side_name
 
 # `{other}`, `{elsewhere}` and `{either}` are drawn at random: details that can't be relied on.
 FILLERS = {

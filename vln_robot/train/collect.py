@@ -10,19 +10,19 @@ from random import Random
 import numpy as np
 import torch
 
-from vln_robot.action import STEP_M, Action
 from vln_robot.camera import Camera
+from vln_robot.core.action import STEP_M, Action
 from vln_robot.language.instruction import pad
 from vln_robot.language.vocabulary import MAX_TOKENS, PAD, Vocabulary
 from vln_robot.networks.encoders import fused
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import WORDING_SLOTS
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import split_route
-from vln_robot.sim.oracle import waypoint_bearing
-from vln_robot.sim.route import Route
+from vln_robot.sim.routes.oracle import waypoint_bearing
+from vln_robot.sim.routes.route import Route
 from vln_robot.sim.world import World
 from vln_robot.train.experience import OFF_ROUTE, Drive, step_type
 from vln_robot.train.optimise import Run
@@ -129,8 +129,10 @@ class _GeneratedTrip(_Trip):
 
 
 class Collector:
-    def __init__(self, run: Run, model: Model, vocabulary: Vocabulary, course: Course) -> None:
-        self.course = course
+    def __init__(
+        self, run: Run, model: Model, vocabulary: Vocabulary, dataset: EpisodeDataset
+    ) -> None:
+        self.dataset = dataset
         self.run, self.model, self.vocabulary = run, model, vocabulary
         config = model.config
         self.camera = Camera().sized(config.rgb.image_size, config.depth.image_size)
@@ -139,12 +141,12 @@ class Collector:
     def collect(self, indices: Sequence[int], driver: Driver) -> list[Drive]:
         with torch.inference_mode(), self.run.autocast():
             dtype = step_type(self.model.config)
-            if not self.course.listed:
+            if not self.dataset.listed:
                 return self._collect(
                     [_GeneratedTrip(k, self.run.seed, dtype) for k in indices], driver
                 )
             # One at a time and scene by scene, since a process has one Habitat simulator.
-            world, episodes = self.course.open(), map(self.course.episode, indices)
+            world, episodes = self.dataset.open(), map(self.dataset.episode, indices)
             drives = [
                 self._collect([_Trip(episode, world, dtype)], driver)[0]
                 for episode in sorted(episodes, key=lambda episode: episode.scene)

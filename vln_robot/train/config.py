@@ -8,11 +8,11 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from vln_robot.errors import InputError
-from vln_robot.files import read_yaml, reading
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import read_yaml, reading
+from vln_robot.core.settings import Record, Share
 from vln_robot.runtime.architecture import WORDING_SLOTS, Architecture
-from vln_robot.settings import Record, Share
-from vln_robot.sim.splits import MAX_SEED
+from vln_robot.sim.routes.splits import MAX_SEED
 from vln_robot.train.labels import DETECTIONS
 
 T = TypeVar("T")

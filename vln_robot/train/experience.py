@@ -9,9 +9,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from vln_robot.files import replacing
+from vln_robot.core.files import replacing
 from vln_robot.runtime.architecture import Architecture
-from vln_robot.sim.route import Route
+from vln_robot.sim.routes.route import Route
 
 OFF_ROUTE = -2
 

@@ -11,14 +11,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from vln_robot.action import Action
+from vln_robot.core.action import Action
 from vln_robot.language.instruction import pad
 from vln_robot.language.vocabulary import PAD
 from vln_robot.networks.model import Model
 from vln_robot.networks.policies import Output
 from vln_robot.runtime.architecture import WORDING_SLOTS
-from vln_robot.sim.route import Route
-from vln_robot.sim.wording.speaker import WHOLE_ROUTE
+from vln_robot.sim.routes.route import Route
+from vln_robot.sim.routes.wording.speaker import WHOLE_ROUTE
 from vln_robot.train.config import TrainConfig
 from vln_robot.train.experience import OFF_ROUTE, Drive
 from vln_robot.train.optimise import Run

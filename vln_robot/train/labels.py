@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 
 from vln_robot.camera import Intrinsics
-from vln_robot.pose import Pose
+from vln_robot.core.pose import Pose
 from vln_robot.sim.houses.build import LABELS
 from vln_robot.sim.houses.plan import ROOM_TYPES
-from vln_robot.sim.render import Picture
+from vln_robot.sim.rendering.render import Picture
 from vln_robot.sim.scene import Scene
 
 # The RGB encoder's channels. None tells left from right, so mirroring a picture mirrors its cells.

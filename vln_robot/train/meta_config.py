@@ -10,10 +10,10 @@ import numpy as np
 
 from vln_robot.adapt.walks import Rig
 from vln_robot.camera import Camera, Intrinsics
-from vln_robot.runtime.overlay import InnerLoop
-from vln_robot.settings import Record, Share
+from vln_robot.core.settings import Record, Share
+from vln_robot.runtime.encoder_weights import InnerLoop
 from vln_robot.sim.noise import SensorNoise
-from vln_robot.sim.splits import MAX_SEED
+from vln_robot.sim.routes.splits import MAX_SEED
 from vln_robot.train.config import Count, CountOrNone
 
 Span = tuple[float, float]

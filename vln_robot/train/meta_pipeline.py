@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from vln_robot.adapt.agreement import checked_overlay, simulated_trials
+from vln_robot.adapt.agreement import checked_weights, simulated_trials
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import ENCODERS, Bundle
-from vln_robot.runtime.overlay import EncoderNotes, Overlay
-from vln_robot.sim.course import Course
+from vln_robot.runtime.encoder_weights import EncoderNotes, EncoderWeights
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.train.meta import MetaLearner
 from vln_robot.train.meta_config import MetaConfig
 from vln_robot.train.optimise import Run
@@ -21,17 +21,17 @@ from vln_robot.train.pool import Pool
 
 
 def meta_train(
-    run: Run, bundle: Bundle, course: Course, methods: Sequence[str], config: MetaConfig
+    run: Run, bundle: Bundle, dataset: EpisodeDataset, methods: Sequence[str], config: MetaConfig
 ) -> Path:
     """Returns the new bundle's folder. What is already in the run's folder is not done again."""
-    course.check()
-    run.claim({"model": bundle.checksum, "methods": methods, "course": course, "settings": config})
+    dataset.check()
+    run.claim({"model": bundle.checksum, "methods": methods, "course": dataset, "settings": config})
     folder = run.folder / "bundle"
     if folder.exists():
         return folder
     rigs = config.rigs(bundle.manifest.architecture.rgb.image_size)
     pools: dict[bool, Pool] = {}
-    overlays: dict[str, Overlay] = {}
+    encoder_sets: dict[str, EncoderWeights] = {}
     for method in methods:
         reproject, model = method == "auto", Model.from_bundle(bundle)
         weights: dict[str, np.ndarray] = {}
@@ -40,7 +40,7 @@ def meta_train(
             if not learner.done:
                 if reproject not in pools:
                     pools.clear()
-                    pool = Pool(run, bundle, course, rigs, config.walks, reproject=reproject)
+                    pool = Pool(run, bundle, dataset, rigs, config.walks, reproject=reproject)
                     pools[reproject] = pool
                 learner.learn(pools[reproject])
             if learner.budget.steps:
@@ -49,10 +49,10 @@ def meta_train(
             settings = msgspec.to_builtins(config)
             keys = ("seed", "cameras", "drawn", "walks", method)
             notes = EncoderNotes(inner=config.inner, training={key: settings[key] for key in keys})
-            unseen = dataclasses.replace(course, split="val_unseen")
+            unseen = dataclasses.replace(dataset, split="val_unseen")
             trials = simulated_trials(bundle, unseen, rigs, reproject=reproject)
-            overlays[method] = checked_overlay(bundle, weights, notes, trials)
+            encoder_sets[method] = checked_weights(bundle, weights, notes, trials)
     if run.ranks.leads:
-        bundle.copy(folder, overlays)
+        bundle.copy(folder, encoder_sets)
     run.ranks.wait()
     return folder

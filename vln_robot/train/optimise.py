@@ -19,10 +19,10 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from vln_robot.adapt.adam import BETAS, Moments, adam_step
-from vln_robot.errors import InputError
-from vln_robot.files import replacing, require_vacant
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import replacing, require_vacant
+from vln_robot.core.ranks import Ranks
 from vln_robot.networks.model import mixed_precision
-from vln_robot.ranks import Ranks
 
 CHECKPOINT_EVERY_S = 60
 LOG_EVERY = 25

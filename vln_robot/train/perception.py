@@ -13,14 +13,14 @@ from torch.nn import functional as F
 
 from vln_robot.camera import Camera
 from vln_robot.camera.resize import resize_color, resize_depth
+from vln_robot.core.pose import Pose
 from vln_robot.networks.encoders import Encoders
-from vln_robot.pose import Pose
 from vln_robot.runtime.architecture import Architecture
 from vln_robot.sim.ground import Body
 from vln_robot.sim.houses.house import House
 from vln_robot.sim.noise import SensorNoise
+from vln_robot.sim.routes.splits import house_seed
 from vln_robot.sim.scene import Scene
-from vln_robot.sim.splits import house_seed
 from vln_robot.train import labels
 from vln_robot.train.config import PerceptionConfig
 from vln_robot.train.optimise import Run, Stage

@@ -15,16 +15,16 @@ import torch
 from tqdm import tqdm
 
 from vln_robot.adapt.agreement import add_int8
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
+from vln_robot.core.files import replacing, require_vacant
 from vln_robot.evaluate.metrics import KEYS
 from vln_robot.evaluate.results import summarise
-from vln_robot.evaluate.runner import Evaluation, Examiner, evaluate
-from vln_robot.files import replacing, require_vacant
+from vln_robot.evaluate.runner import Evaluation, Evaluator, evaluate
 from vln_robot.language.vocabulary import UNKNOWN, Vocabulary
 from vln_robot.networks.export import export_bundle
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import Bundle, Manifest
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.houses.house import GENERATOR_VERSION
 from vln_robot.train.collect import Collector, Driver
 from vln_robot.train.config import TrainConfig, read_config
@@ -46,26 +46,26 @@ def train(
     config: TrainConfig,
     reuse: Path | None = None,
     start: Bundle | None = None,
-    course: Course | None = None,
-    validation: Course | None = None,
+    dataset: EpisodeDataset | None = None,
+    validation: EpisodeDataset | None = None,
 ) -> Path:
     """Returns the bundle's folder. `reuse` is a run to take encoders and oracle drives from.
 
     With `start`, that bundle's navigator trains on, behind its encoders and with its vocabulary.
     """
-    bundle, course = run.folder / "bundle", course or Course()
-    if course.data and not start:
+    bundle, dataset = run.folder / "bundle", dataset or EpisodeDataset()
+    if dataset.data and not start:
         raise InputError("only generated houses can teach encoders and words: give --start MODEL")
     if start and reuse:
         raise InputError("--reuse is for new models: leave it out, or leave out --start")
-    validation = validation or (None if course.data else Course("val_unseen"))
-    for each in filter(None, (course, validation)):
+    validation = validation or (None if dataset.data else EpisodeDataset("val_unseen"))
+    for each in filter(None, (dataset, validation)):
         each.check()
     if start:
         config = msgspec.structs.replace(config, architecture=start.manifest.architecture)
     else:
         config.check_new_network()
-    inputs = {"start": start.checksum, "course": course} if start else None
+    inputs = {"start": start.checksum, "course": dataset} if start else None
     _open_folder(run, config, reuse, inputs)
     if bundle.exists():
         return bundle
@@ -77,7 +77,7 @@ def train(
         if start
         else _initial_model(run, config, vocabulary)
     )
-    export = partial(_export, run, config, model, start, course)
+    export = partial(_export, run, config, model, start, dataset)
     learner, narrator = Learner(model, config), Narrator(vocabulary, words)
     imitation, dagger = config.imitation, config.dagger
     stage = Stage(
@@ -102,7 +102,7 @@ def train(
     until = 0
     for name, driver, episodes, steps in rounds:
         indices = range(len(drives), len(drives) + episodes)
-        drives += _collect(Collector(run, model, vocabulary, course), name, indices, driver)
+        drives += _collect(Collector(run, model, vocabulary, dataset), name, indices, driver)
         until += steps
         if stage.step < until:
             batches = Batches(run, config, narrator, drives)
@@ -114,7 +114,7 @@ def train(
             word_model = WordModel(run, config.words.model)
             vocabulary = widen_vocabulary(model.text, vocabulary, word_model, wordnet)
         unchecked = Bundle.open(export(vocabulary))
-        add_int8(unchecked, bundle, dataclasses.replace(course, split="val_unseen"))
+        add_int8(unchecked, bundle, dataclasses.replace(dataset, split="val_unseen"))
     run.ranks.wait()
     return bundle
 
@@ -136,7 +136,7 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None, inputs: obje
         run.ranks.wait()
         return
     require_vacant(run.folder)
-    if reuse and _sight(read_config(reuse / SETTINGS, TrainConfig)) != _sight(config):
+    if reuse and _adapter(read_config(reuse / SETTINGS, TrainConfig)) != _adapter(config):
         raise InputError(
             f"{reuse} has another seed, other encoders or other slips: it can't be reused"
         )
@@ -153,7 +153,7 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None, inputs: obje
     run.ranks.wait()
 
 
-def _sight(config: TrainConfig) -> tuple[object, ...]:
+def _adapter(config: TrainConfig) -> tuple[object, ...]:
     """All that the encoders and the oracle's drives depend on."""
     network = config.architecture
     return (
@@ -204,17 +204,17 @@ def _collect(
 
 
 def _validate(
-    run: Run, config: TrainConfig, export: Callable[[], Path], course: Course, step: int
+    run: Run, config: TrainConfig, export: Callable[[], Path], dataset: EpisodeDataset, step: int
 ) -> None:
     if run.ranks.leads:
         export()
     run.ranks.wait()
-    count = min(config.validation_episodes, len(course.listed) or config.validation_episodes)
-    examiner = Examiner(
-        Evaluation(str(run.folder / LATEST), episodes=count, **dataclasses.asdict(course))
+    count = min(config.validation_episodes, len(dataset.listed) or config.validation_episodes)
+    evaluator = Evaluator(
+        Evaluation(str(run.folder / LATEST), episodes=count, **dataclasses.asdict(dataset))
     )
-    summary = summarise(evaluate(examiner, ranks=run.ranks))
-    examiner.world.close()
+    summary = summarise(evaluate(evaluator, ranks=run.ranks))
+    evaluator.world.close()
     run.log("val_unseen", step, {key: summary[key] for key in KEYS})
     if run.ranks.leads:
         tqdm.write(
@@ -227,7 +227,7 @@ def _export(
     config: TrainConfig,
     model: Model,
     start: Bundle | None,
-    course: Course,
+    dataset: EpisodeDataset,
     vocabulary: Vocabulary,
 ) -> Path:
     folder = run.folder / LATEST
@@ -237,7 +237,7 @@ def _export(
     manifest = Manifest(
         architecture=config.architecture,
         feels_bumps=True,
-        generator_version=None if course.data else GENERATOR_VERSION,
+        generator_version=None if dataset.data else GENERATOR_VERSION,
         training=settings | {"ranks": run.ranks.count},
     )
     export_bundle(folder, model, vocabulary, manifest, half=not start)

@@ -11,10 +11,10 @@ from tqdm import tqdm
 
 from vln_robot.adapt.student import Pairs
 from vln_robot.adapt.walks import Images, Rig, walk
-from vln_robot.errors import InputError
+from vln_robot.core.errors import InputError
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import ENCODERS, Bundle
-from vln_robot.sim.course import Course
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.train.optimise import Run
 
 RIGS_A_WALK = 3
@@ -29,7 +29,7 @@ class Pool:
         self,
         run: Run,
         bundle: Bundle,
-        course: Course,
+        dataset: EpisodeDataset,
         rigs: Sequence[Rig],
         walks: int,
         *,
@@ -39,7 +39,7 @@ class Pool:
         config = bundle.manifest.architecture
         rgb_side, depth_side = config.rgb.image_size, config.depth.image_size
         each = min(RIGS_A_WALK, len(rigs))
-        indices = run.ranks.share(list(enumerate(course.spread(max(walks, run.ranks.count)))))
+        indices = run.ranks.share(list(enumerate(dataset.spread(max(walks, run.ranks.count)))))
         size = len(indices) * each * FRAMES_A_WALK
         if size * (3 * rgb_side**2 + 2 * depth_side**2) > MOST_BYTES:
             raise InputError(f"{walks} walks need over {MOST_BYTES >> 30} GB a rank: ask for fewer")
@@ -47,13 +47,13 @@ class Pool:
             np.empty((size, rgb_side, rgb_side, 3), np.uint8),
             np.empty((size, depth_side, depth_side), np.float16),
         )
-        model, world = Model.from_bundle(bundle).to(run.device), course.open()
+        model, world = Model.from_bundle(bundle).to(run.device), dataset.open()
         targets: dict[str, list[Tensor]] = {name: [] for name in ENCODERS}
         seen_by: list[int] = []
         poses: list[int] = []
         for n, (turn, index) in enumerate(tqdm(indices, "walking", disable=not run.ranks.leads)):
             chosen = [(turn * each + k) % len(rigs) for k in range(each)]
-            episode = course.episode(index)
+            episode = dataset.episode(index)
             seen = walk(world, episode, bundle, [rigs[k] for k in chosen], reproject=reproject)
             rows = np.linspace(0, len(seen.actions) - 1, FRAMES_A_WALK).round().astype(int)
             with torch.no_grad(), run.autocast():

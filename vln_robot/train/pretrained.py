@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vln_robot.errors import VlnError
+from vln_robot.core.errors import VlnError
 
 
 def download(model: str, name: str) -> Path:

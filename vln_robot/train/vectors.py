@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from vln_robot.errors import VlnError
+from vln_robot.core.errors import VlnError
 from vln_robot.train.optimise import Run
 
 

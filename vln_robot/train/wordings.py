@@ -6,10 +6,10 @@ from functools import lru_cache
 from random import Random
 
 from vln_robot.language.vocabulary import MAX_TOKENS, UNKNOWN, Vocabulary, tidy, tokenize
-from vln_robot.sim.route import Route
-from vln_robot.sim.wording.names import NAMES
-from vln_robot.sim.wording.phrases import ORDINALS
-from vln_robot.sim.wording.speaker import STYLES, WHOLE_ROUTE, Speaker, training_words
+from vln_robot.sim.routes.route import Route
+from vln_robot.sim.routes.wording.names import NAMES
+from vln_robot.sim.routes.wording.phrases import ORDINALS
+from vln_robot.sim.routes.wording.speaker import STYLES, WHOLE_ROUTE, Speaker, training_words
 from vln_robot.train import casual
 from vln_robot.train.config import WordsConfig
 

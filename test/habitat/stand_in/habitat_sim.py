@@ -16,7 +16,7 @@ import quaternion
 
 from vln_robot.camera import Intrinsics
 from vln_robot.sim.ground import Body
-from vln_robot.sim.scan import open_scan
+from vln_robot.sim.scene_file import open_scene_file
 
 sys.modules["corrade"] = MagicMock()
 _OTHERS = "agent agent.agent errors logging nav physics sensor sensors sensors.sensor_wrapper sim"
@@ -64,7 +64,7 @@ class Simulator:
     def reconfigure(self, config):
         Simulator.open_ones, self.config, agent = 1, config, config.agents[0]
         body = Body(agent.radius, agent.height, config.sim_cfg.allow_sliding)
-        self._place = open_scan(Path(config.sim_cfg.scene_id), body, 0.0)
+        self._place = open_scene_file(Path(config.sim_cfg.scene_id), body, 0.0)
         self._field = lru_cache(2)(self._place.ground.field)
         self._position, self._rotation = np.zeros(3), quaternion.one
 

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from vln_robot.action import STEP_M, TURN_RAD, Action
 from vln_robot.camera import Camera, Intrinsics
 from vln_robot.camera.model import OPTICAL_TO_BODY
 from vln_robot.camera.rectify import distorted
-from vln_robot.errors import InputError
-from vln_robot.pose import Pose, transform
+from vln_robot.core.action import STEP_M, TURN_RAD, Action
+from vln_robot.core.errors import InputError
+from vln_robot.core.pose import Pose, transform
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.ground import VLNCE_BODY, Body
 from vln_robot.sim.habitat.simulator import Sensor, Simulator

@@ -9,14 +9,14 @@ from random import Random
 
 import numpy as np
 
-from vln_robot.pose import Pose
+from vln_robot.core.pose import Pose
 from vln_robot.sim.houses.furnish import WALL_M, Item
 from vln_robot.sim.houses.furniture import KINDS, model
 from vln_robot.sim.houses.house import House
 from vln_robot.sim.houses.materials import material
 from vln_robot.sim.houses.plan import Door, Rect
-from vln_robot.sim.mesh import Mesh
-from vln_robot.sim.shapes import Point, Solid, box, paint, quad
+from vln_robot.sim.rendering.mesh import Mesh
+from vln_robot.sim.rendering.shapes import Point, Solid, box, paint, quad
 
 LABELS = ("structure", "doorway", *KINDS)
 DOOR_HEIGHT_M = 2.05

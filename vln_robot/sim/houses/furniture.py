@@ -13,7 +13,7 @@ from functools import cache
 
 import numpy as np
 
-from vln_robot.sim.shapes import Span, ball, box, lathe, rod
+from vln_robot.sim.rendering.shapes import Span, ball, box, lathe, rod
 
 Solids = list[np.ndarray]
 Design = tuple[Solids, Solids, Solids]

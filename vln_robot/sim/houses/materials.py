@@ -7,8 +7,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from vln_robot.sim.mesh import Textures
-from vln_robot.sim.shapes import Material
+from vln_robot.sim.rendering.mesh import Textures
+from vln_robot.sim.rendering.shapes import Material
 
 _SIDE = 64
 _PATTERNS = 8

@@ -1,0 +1,1 @@
+"""Poses, errors, files and settings: what every other package uses."""

@@ -1,0 +1,158 @@
+"""The JSON that goes between the nodes, and every reason for which a run can end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Literal, get_args
+
+import msgspec
+
+from vln_robot.core.errors import InputError
+
+RunId = str | int
+StepName = Literal["stop", "forward", "left", "right"]
+STEP_NAMES: tuple[StepName, ...] = get_args(StepName)  # in the order of `Action`
+StepOutcome = Literal["done", "blocked", "aborted"]
+State = Literal["idle", "running", "arrived", "cancelled", "failed"]
+
+
+class Reason(str, Enum):
+    NONE = ""
+    CANCELLED = "cancelled"
+    REPLACED = "replaced"
+    SHUTDOWN = "shutdown"
+    ESTOP = "estop"
+    BAD_INSTRUCTION = "bad_instruction"
+    BAD_MODEL = "bad_model"
+    BAD_PROFILE = "bad_profile"
+    BAD_BASE = "bad_base"
+    BAD_IMAGE = "bad_image"
+    NO_CAMERA = "no_camera"
+    CLOCK_SKEW = "clock_skew"
+    NO_DRIVE = "no_drive"
+    NO_NAVIGATOR = "no_navigator"
+    NO_ODOMETRY = "no_odometry"
+    BAD_ODOMETRY = "bad_odometry"
+    NO_OBSTACLE_SENSOR = "no_obstacle_sensor"
+    OLD_STEP = "old_step"
+    STEP_ABORTED = "step_aborted"
+    BLOCKED = "blocked"
+    SPINNING = "spinning"
+    TOO_MANY_STEPS = "too_many_steps"
+    OUT_OF_TIME = "out_of_time"
+
+
+Fault = tuple[Reason, str]  # with a message that names the cure
+ESTOP = Reason.ESTOP, "the e-stop was pressed: publish false on vln/estop to release it"
+
+
+class Step(msgspec.Struct, frozen=True):
+    """`vln/step`. Stamps are seconds on the ROS clock."""
+
+    run: RunId
+    step: int
+    action: StepName
+    stamp: float
+
+
+class StepResult(msgspec.Struct, frozen=True):
+    """`vln/step_result`"""
+
+    run: RunId
+    step: int
+    outcome: StepOutcome
+    stamp: float = 0.0  # when the robot had come to rest; 0 for now
+    reason: str = ""
+    message: str = ""
+
+
+class StepEnding(msgspec.Struct, frozen=True):
+    """`vln/step_ending`: the next step may come now, and the robot will roll on into it."""
+
+    run: RunId
+    step: int
+    pose: tuple[float, float, float]  # where this step will end, in the odometry's frame
+
+
+class Status(msgspec.Struct, frozen=True):
+    """`vln/status`"""
+
+    state: State = "idle"
+    reason: Reason = Reason.NONE
+    message: str = ""
+    run: RunId = ""
+    step: int = 0  # how many have been decided
+    progress: float = 0.0
+    unknown_words: tuple[str, ...] = ()
+
+
+class DecisionReport(msgspec.Struct, frozen=True):
+    """`vln/decision`: what lay behind a step."""
+
+    step: Step
+    frame_stamp: float
+    probabilities: list[float]
+    progress: float
+    attention: list[list[float]]
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    """`vln/calibration`"""
+
+    state: Literal["waiting", "looking", "adapting", "done", "failed"]
+    message: str = ""
+    progress: float = 0.0
+    profile: str = ""  # its folder; empty if none was written
+    picture: str = ""
+    samples: int = 0
+    rejected: dict[str, int] = {}
+    mount: dict[str, float] = {}
+    errors: dict[str, tuple[float, float, bool]] = {}  # held out: before, after, and whether kept
+    notes: list[str] = []
+
+    @property
+    def busy(self) -> bool:
+        return self.state in ("looking", "adapting")
+
+    def summary(self) -> str:
+        if self.state != "done":
+            return f"calibration {self.state}: {self.message}"
+        rejected = "".join(f", {count} {why}" for why, count in self.rejected.items())
+        lines = [f"Samples: {self.samples} used{rejected}"]
+        lines.append("Mount: " + ",".join(f"{key}={x:.3f}" for key, x in self.mount.items()))
+        lines += [f"Note: {note}" for note in self.notes]
+        for name, (before, after, kept) in self.errors.items():
+            verdict = "kept" if kept else "not kept"
+            lines.append(f"Held-out {name} error: {before:.3f} to {after:.3f}, {verdict}")
+        lines.append(f"Before and after: {self.picture}")
+        unchanged = "There was nothing to gain, so no profile was written."
+        lines.append(f"Launch with profile:={self.profile}" if self.profile else unchanged)
+        return "\n".join(lines)
+
+
+class Truth(msgspec.Struct, frozen=True):
+    """`sim/truth`: where the simulated robot really was for a frame. No navigator reads it."""
+
+    stamp: float
+    episode: int
+    pose: tuple[float, float, float]
+    contacts: int  # ticks in which it pushed against something
+
+
+def parse_wordings(text: str) -> list[str]:
+    """`vln/instruction`: plain text is one wording, and a JSON array is several."""
+    text = text.lstrip("\ufeff").strip()
+    if not (text.startswith("[") and (text.endswith("]") or '"' in text)):
+        return [text]
+    try:
+        return msgspec.json.decode(text, type=list[str])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"an instruction in brackets must be a JSON array of texts: {error}"
+        ) from error
+
+
+def format_wordings(wordings: Sequence[str]) -> str:
+    plain = len(wordings) == 1 and "[" not in wordings[0]
+    return wordings[0] if plain else msgspec.json.encode(wordings).decode()

@@ -1,0 +1,322 @@
+"""The `drive` node's logic: which steps are carried out, and every reason to stop."""
+
+from __future__ import annotations
+
+import math
+from collections import OrderedDict
+from collections.abc import Callable
+from itertools import starmap
+
+import numpy as np
+
+from vln_robot.core.action import Action
+from vln_robot.core.moment import Moment
+from vln_robot.core.pose import Pose, wrap
+from vln_robot.core.settings import Record, Seconds
+from vln_robot.execution.protocol import (
+    ESTOP,
+    Fault,
+    Reason,
+    RunId,
+    Status,
+    Step,
+    StepEnding,
+    StepOutcome,
+    StepResult,
+)
+from vln_robot.motion.control import Limits, Phase, StepControl, Velocity
+from vln_robot.motion.guard import Guard
+from vln_robot.motion.trail import Trail
+
+JUMP_M, JUMP_RAD = 0.3, 0.6  # between two readings of odometry
+DISPLACED_M, DISPLACED_RAD = 0.05, 0.09  # from where the last step should have ended
+CLOCK_JUMP_S = 0.3
+SENSOR_WAIT_S = 2.0  # for a sensor that was subscribed to only when the run began
+FIRST_TICK_S = 0.02
+DRY_STEP_S = 0.5
+LONGEST_STEP_S = 15.0
+REMEMBERED_RUNS = 1000
+ODOMETRY = "odometry"
+
+_ENDED = Reason.CANCELLED, "the run was ended"
+_OVERTAKEN = Reason.STEP_ABORTED, "the next step came before this one ended"
+_JUMPED = Reason.BAD_ODOMETRY, "the odometry jumped: use the `odom` frame, not `map`"
+_ASTRAY = (
+    Reason.BAD_ODOMETRY,
+    ("the robot moves against its commands: it is being teleoperated, or see REP 103's axes"),
+)
+_STALLED = (
+    Reason.BAD_ODOMETRY,
+    "by its odometry the robot doesn't move: free it, or check cmd_vel's topic and the base's mode",
+)
+_CLOCK_JUMPED = Reason.CLOCK_SKEW, "the clock jumped: let it be slewed, not stepped"
+_ENDLESS = Reason.BAD_ODOMETRY, "a step took far too long: check the base and its odometry"
+_NO_ODOMETRY = (
+    Reason.NO_ODOMETRY,
+    "no current odometry: check its topic",
+)
+
+
+class StepExecutorSettings(Record, frozen=True, kw_only=True):
+    odom_timeout_s: Seconds = 0.5
+    sensor_timeout_s: Seconds = 1.0
+    navigator_timeout_s: Seconds = 0.5
+    max_step_age_s: Seconds = 1.0
+    dry_run: bool = False
+
+
+class StepExecutor:
+    """`send` gets each velocity and all news of a step. Without a step, nothing is sent."""
+
+    def __init__(
+        self,
+        settings: StepExecutorSettings,
+        limits: Limits,
+        guard: Guard,
+        send: Callable[[Velocity | StepEnding | StepResult], None],
+    ) -> None:
+        self.settings, self.limits, self.guard, self._send = settings, limits, guard, send
+        self.trail = Trail()
+        self.hindrance: Fault | None = None  # a fault that only the node can see
+        self._estopped = False
+        self._watched: Moment | None = None
+        self._complaints: dict[str, Fault] = {}
+        self._stamps: dict[str, float] = {}
+        self._odom_at: Moment | None = None
+        self._sensors: dict[str, Moment | None] = {}
+        self._heartbeat: tuple[RunId, Moment] | None = None
+        self._ended: OrderedDict[RunId, Fault] = OrderedDict()
+        self._step: Step | None = None  # the latest that was accepted
+        self._waiting = False  # for its inputs, or for the step before it to end
+        self._ending = False  # has been announced
+        self._control: StepControl | None = None  # while it is being carried out
+        self._origin: Pose | None = None
+
+    def take_step(self, step: Step, now: Moment) -> None:
+        if step.action == "stop":
+            self._end_run(step.run, _ENDED, now)
+            return
+        last = self._step
+        if last and step.run == last.run and step.step <= last.step:
+            return  # a repeat, or overtaken on the way
+        if refusal := self._ended.get(step.run) or self._lateness(step, now):
+            self._answer(step, "aborted", now, refusal)
+            return
+        if last and step.run != last.run:
+            self._end_run(last.run, (Reason.REPLACED, "another run began"), now)
+        elif last and self._ending:
+            self._answer(last, "done", now, None)
+        elif self.busy:
+            self._finish("aborted", now, _OVERTAKEN)
+        if not last or step.run != last.run:
+            self.guard.begin_run(now.steady)
+        self._step, self._started = step, now
+        if self._heartbeat and self._heartbeat[0] == step.run:
+            self._heartbeat = step.run, now
+        self._waiting, self._ending = True, False
+        self._roll_on()
+        self.watch(now)
+
+    def hear_odometry(self, stamp: float, base_to_odom: np.ndarray, now: Moment) -> None:
+        """A reading that is late, frozen or not a number is no reading."""
+        latest = self.trail.latest
+        if not np.isfinite(base_to_odom).all() or not self._is_current(
+            ODOMETRY, stamp, now, self.settings.odom_timeout_s
+        ):
+            return
+        pose = Pose.of_matrix(base_to_odom)
+        if latest and _apart(latest[1], pose, JUMP_M, JUMP_RAD):
+            self.guard.forget()
+            self.trail.clear()
+            self.stop(_JUMPED, now)
+        self.trail.add(stamp, base_to_odom)
+        self._odom_at = now.earlier(now.stamp - stamp)
+        under_way = self._control
+        self.watch(now)
+        if under_way and self._control and latest:
+            self._steer(pose, max(0.0, stamp - latest[0]), now)
+
+    def expect_sensor(self, name: str) -> None:
+        """From now on, the robot moves only while this sensor is heard."""
+        self._sensors.setdefault(name, None)
+
+    def is_current(self, name: str, stamp: float, now: Moment) -> bool:
+        """False for a sensor's reading that repeats its stamp, or whose stamp is far from now."""
+        return self._is_current(name, stamp, now, self.settings.sensor_timeout_s)
+
+    def _is_current(self, name: str, stamp: float, now: Moment, timeout_s: float) -> bool:
+        repeat, self._stamps[name] = self._stamps.get(name) == stamp, stamp
+        current = not repeat and abs(now.stamp - stamp) <= timeout_s
+        if current:
+            self._complaints.pop(name, None)
+        elif not repeat:
+            message = (
+                f"the {name} is stamped {stamp - now.stamp:+.1f} s from this node's clock: "
+                "synchronise the clocks, and check use_sim_time"
+            )
+            self._complaints[name] = Reason.CLOCK_SKEW, message
+        return current
+
+    def hear_sensor(self, name: str, stamp: float, now: Moment) -> None:
+        """Its timeout runs from when the reading was taken."""
+        self._sensors[name] = now.earlier(now.stamp - stamp)
+
+    def complain(self, name: str, fault: Fault) -> None:
+        """Says why a sensor is unusable, for when its time is up."""
+        self._complaints[name] = fault
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._control or self._waiting)
+
+    def hear_status(self, status: Status, now: Moment) -> None:
+        if status.state == "running":
+            self._heartbeat = status.run, now
+        elif status.run:
+            self._end_run(status.run, _ENDED, now)
+
+    def set_estop(self, on: bool, now: Moment) -> None:
+        """Releasing it never resumes the run that it stopped."""
+        self._estopped = on
+        if on:
+            self.stop(ESTOP, now)
+
+    def watch(self, now: Moment) -> None:
+        """Call this often, so that a stale input stops the robot although nothing else arrives."""
+        before, self._watched = self._watched, now
+        if before and now.jumped(before, CLOCK_JUMP_S):
+            self.stop(_CLOCK_JUMPED, now)
+        if not self.busy:
+            return
+        fault, age_s = self.fault(now), now.since(self._started)
+        if fault:
+            if self._control or self._estopped or age_s > SENSOR_WAIT_S:
+                self.stop(fault, now)
+        elif not self._control:
+            self._begin(now)
+        elif self.settings.dry_run and age_s > DRY_STEP_S:
+            self._finish("done", now)
+
+    def stop(self, fault: Fault, now: Moment) -> None:
+        if self._step:
+            self._end_run(self._step.run, fault, now)
+
+    def _lateness(self, step: Step, now: Moment) -> Fault | None:
+        age = now.stamp - step.stamp
+        if abs(age) <= self.settings.max_step_age_s:
+            return None
+        return (
+            Reason.OLD_STEP,
+            f"the step was {age:.1f} s old: synchronise the clocks, and check use_sim_time",
+        )
+
+    def fault(self, now: Moment) -> Fault | None:
+        """What would stop the robot now."""
+        settings = self.settings
+        if self._estopped or self.hindrance:
+            return ESTOP if self._estopped else self.hindrance
+        if not self._odom_at or now.since(self._odom_at) > settings.odom_timeout_s:
+            return self._complaints.get(ODOMETRY, _NO_ODOMETRY)
+        if not self.busy:
+            return None
+        for name, heard_at in self._sensors.items():
+            if not heard_at or now.since(heard_at) > settings.sensor_timeout_s:
+                silent = Reason.NO_OBSTACLE_SENSOR, f"no current {name}: check its driver"
+                return self._complaints.get(name, silent)
+        run, beat_at = self._heartbeat or (None, now)
+        if (
+            self._step
+            and run == self._step.run
+            and now.since(beat_at) > settings.navigator_timeout_s
+        ):
+            return Reason.NO_NAVIGATOR, "the navigator fell silent"
+        if now.since(self._started) > LONGEST_STEP_S:
+            return _ENDLESS
+        return None
+
+    def _begin(self, now: Moment) -> None:
+        assert self._step
+        assert self.trail.latest
+        origin, pose = self._origin, self.trail.latest[1]
+        if not origin or _apart(origin, pose, DISPLACED_M, DISPLACED_RAD):
+            origin = pose
+        self._waiting = False
+        self._control = StepControl(Action[self._step.action.upper()], origin, pose, self.limits)
+        self._steer(pose, FIRST_TICK_S, now)
+
+    def _roll_on(self) -> None:
+        """If the guard objects, the step waits, and is judged again from rest."""
+        if self._step and self._control and (latest := self.trail.latest):
+            control = self._control.then(Action[self._step.action.upper()], latest[1])
+            if not self._refusal(control, latest[1]):
+                self._control, self._waiting = control, False
+
+    def _refusal(self, control: StepControl, pose: Pose) -> str:
+        return next(filter(None, starmap(self.guard.refusal, control.remaining(pose))), "")
+
+    def _steer(self, pose: Pose, elapsed_s: float, now: Moment) -> None:
+        control, step = self._control, self._step
+        assert control
+        assert step
+        if control.phase == Phase.MOVING and (refusal := self._refusal(control, pose)):
+            self._finish("blocked", now, (Reason.NONE, refusal))
+            return
+        if self.settings.dry_run:
+            return
+        pace = self.guard.pace(pose) if control.driving else math.inf
+        velocity = control.update(pose, elapsed_s, pace)
+        if control.phase == Phase.ASTRAY:
+            self.stop(_ASTRAY, now)
+        elif control.phase == Phase.STALLED:
+            self.stop(_STALLED, now)
+        elif control.phase == Phase.DONE and self._waiting:
+            self._origin = control.target
+            self._begin(now)
+        elif control.phase == Phase.DONE:
+            self._finish("done", now)
+        else:
+            self._send(velocity)
+            if not (self._ending or self._waiting) and control.nearly_done(pose):
+                self._ending = True
+                self._send(StepEnding(step.run, step.step, control.target))
+
+    def _end_run(self, run: RunId, fault: Fault, now: Moment) -> None:
+        self._ended.setdefault(run, fault)
+        while len(self._ended) > REMEMBERED_RUNS:
+            self._ended.popitem(last=False)
+        if self._step and self._step.run == run:
+            if self.busy:
+                self._finish("aborted", now, fault)
+            self._origin = None
+
+    def _finish(self, outcome: StepOutcome, now: Moment, fault: Fault | None = None) -> None:
+        control, self._control = self._control, None
+        self._waiting = self._ending = False
+        assert self._step
+        if not control:
+            self._answer(self._step, outcome, now, fault)
+            return
+        latest = self.trail.latest
+        self._origin = None
+        if outcome == "done":
+            self._origin = control.target
+        elif outcome == "blocked" and latest and control.action == Action.FORWARD:
+            self._origin = latest[1]._replace(yaw=control.target.yaw)
+        if not self.settings.dry_run:
+            self._send(Velocity())
+        # After a sudden stop, the robot is at rest only once it has braked.
+        speeds, limits = control.velocity, self.limits
+        braking_s = max(
+            speeds[0] / limits.max_acceleration_m_s2,
+            abs(speeds[1]) / limits.max_turn_acceleration_rad_s2,
+        )
+        at_rest = max(now.stamp, latest[0] if latest else 0) + braking_s
+        self._answer(self._step, outcome, now._replace(stamp=at_rest), fault)
+
+    def _answer(self, step: Step, outcome: StepOutcome, now: Moment, fault: Fault | None) -> None:
+        reason, message = fault or (Reason.NONE, "")
+        self._send(StepResult(step.run, step.step, outcome, now.stamp, reason.value, message))
+
+
+def _apart(a: Pose, b: Pose, distance_m: float, angle_rad: float) -> bool:
+    return math.dist(a.xy, b.xy) > distance_m or abs(wrap(a.yaw - b.yaw)) > angle_rad

@@ -1,0 +1,1 @@
+"""What is known of a robot: its presets and parameters, `doctor`'s checks, and its recordings."""

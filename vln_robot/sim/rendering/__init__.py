@@ -1,0 +1,1 @@
+"""Triangle meshes, and the camera images and laser scans of them."""

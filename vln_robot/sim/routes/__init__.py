@@ -1,0 +1,1 @@
+"""Routes through a scene: their splits, their oracle and their words."""

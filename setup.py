@@ -34,7 +34,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/vln_robot"]),
         (SHARE, ["package.xml"]),
-        *shared("launch/*.launch.py", "config/*.*", "config/*/*.yaml", "models/default/*.*"),
+        *shared("launch/*.launch.py", "config/*.*", "config/*/*.yaml", "models/*/*.*"),
     ],
     install_requires=[
         "jinja2>=3",

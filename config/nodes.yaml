@@ -22,7 +22,8 @@
     laser_yaw_deg: 0.0
 
     # navigator
-    model: default                    # or a bundle's folder
+    policy: auto                      # a name, or package.module:Class
+    model: ""                         # default, compact or a folder; empty is the profile's, or else default
     device: auto                      # cuda fails without a GPU; auto says what it chose
     precision: auto
     backend: onnx                     # or tensorrt or torch; see docs/performance.md

@@ -38,8 +38,8 @@ def torch_as_it_was():
 
 @pytest.fixture(scope="session")
 def first_format(tmp_path_factory):
-    """The default model as format 1 had it, without adapted encoders."""
-    folder = shutil.copytree(ROOT / "models/default", tmp_path_factory.mktemp("old") / "bundle")
+    """The compact model as format 1 had it, without adapted encoders."""
+    folder = shutil.copytree(ROOT / "models/compact", tmp_path_factory.mktemp("old") / "bundle")
     manifest = json.loads((folder / "manifest.json").read_text()) | {"format_version": 1}
     for name in manifest.pop("encoders"):
         (folder / f"{name}.safetensors").unlink()
@@ -59,7 +59,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def navigator():
-    return Navigator.load("default", device="cpu", threads=1)
+    return Navigator.load("compact", device="cpu", threads=1)
 
 
 @pytest.fixture

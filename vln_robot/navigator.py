@@ -21,7 +21,7 @@ from vln_robot.runtime.architecture import WORDING_SLOTS
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.camera_adapter import CameraAdapter
 from vln_robot.runtime.onnx_session import OnnxSession
-from vln_robot.runtime.profile import Profile
+from vln_robot.runtime.profile import Profile, open_bundle
 from vln_robot.runtime.session import Session
 
 MAX_THREADS = 256
@@ -33,6 +33,8 @@ class Decision:
     probabilities: np.ndarray  # (4,), in the order of `Action`
     progress: float  # the network's own guess: 0 at the start, 1 at the goal
     attention: tuple[np.ndarray, ...]  # for each wording, a weight for each of its tokens
+    confidence: float | None = None  # that a stop here is at the goal; None if the model can't say
+    unsure: bool = False  # it chose to stop, but doubts that this is the goal
 
 
 class Navigator:
@@ -59,7 +61,7 @@ class Navigator:
     @classmethod
     def load(
         cls,
-        model: str | Path = "default",
+        model: str | Path = "",
         camera: Camera | None = None,
         device: str = "auto",
         precision: str = "auto",
@@ -68,14 +70,17 @@ class Navigator:
         backend: str = "onnx",
         profile: str | Path | Profile | None = None,
     ) -> Navigator:
-        """`model` is `default` or a bundle's folder; `profile` is what calibration wrote."""
+        """`model` is `default`, `compact` or a bundle's folder; `profile` is calibration's.
+
+        Without a model, it is the shipped one that the profile was made for, or else `default`.
+        """
         _require("device", device, DEVICES)
         _require("precision", precision, PRECISIONS)
         _require("adaptation", adaptation, ADAPTATIONS)
         _require("backend", backend, BACKENDS)
         if not 1 <= threads <= MAX_THREADS:
             raise InputError(f"threads is {threads}: expected 1 to {MAX_THREADS}")
-        bundle = Bundle.open(model)
+        bundle = open_bundle(model, profile)
         if isinstance(profile, str | Path):
             profile = Profile.open(profile, bundle) if profile else None
         session: Session

@@ -10,7 +10,7 @@ TOPICS = {"rgb_topic": "/rgb", "depth_topic": "/depth", "odom_topic": "/odom"}
 TYPES = {"/rgb": IMAGE, "/depth": IMAGE, "/odom": ODOMETRY}
 
 
-def faults(frame, *, unit=1, reliable=True, rate_hz=30, lag_s=0.02, types=TYPES, model="default"):
+def faults(frame, *, unit=1, reliable=True, rate_hz=30, lag_s=0.02, types=TYPES, model="compact"):
     stamps = np.arange(0, 3, 1 / rate_hz).tolist()
     images = [image_message(one, header(0, "")) for one in (frame.rgb, unit * frame.depth)]
     heard = [Heard(reliable, stamps, [lag_s], image) for image in images]

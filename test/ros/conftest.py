@@ -26,7 +26,7 @@ def bring_up(tmp_path):
                 arguments["params_file"] = tmp_path / "parameters.yaml"
                 content = yaml.safe_dump({"/**": {"ros__parameters": parameters}})
                 arguments["params_file"].write_text(content)
-            texts = {key: str(value) for key, value in arguments.items()}
+            texts = {"model": "compact"} | {key: str(value) for key, value in arguments.items()}
             bringup = stack.enter_context(SimBringup(texts, calibrating=calibrating))
             bringup.commands = []
 

@@ -97,7 +97,7 @@ def test_the_shipped_encoders_drive_a_low_robot(cli, adaptation, least, most):
 
 def test_a_first_format_bundle_opens_and_adapts_by_geometry(first_format, frame):
     old = Navigator.load(first_format, LOW)
-    geometry = Navigator.load("default", LOW, precision="fp32", adaptation="reproject")
+    geometry = Navigator.load("compact", LOW, precision="fp32", adaptation="reproject")
     for navigator in (old, geometry):
         navigator.reset("turn left")
     np.testing.assert_array_equal(*(one.step(*frame).probabilities for one in (old, geometry)))

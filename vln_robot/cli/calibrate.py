@@ -23,7 +23,7 @@ from vln_robot.core.errors import InputError, VlnError
 if TYPE_CHECKING:
     from vln_robot.execution.protocol import Calibration
 
-_OFFLINE = {"model": "default", "camera": "", "profile": "", "adaptation": "auto", "noise": ""}
+_OFFLINE = {"model": "", "camera": "", "profile": "", "adaptation": "auto", "noise": ""}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

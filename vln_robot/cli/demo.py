@@ -21,9 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from vln_robot.language.instruction import Instruction
     from vln_robot.robot.presets import simulated_camera
-    from vln_robot.runtime.bundle import Bundle
+    from vln_robot.runtime.profile import open_bundle
 
-    bundle = Bundle.open(args.model)
+    bundle = open_bundle(args.model, args.profile)
     camera = (simulated_camera(args.camera, IMAGE_SIZE) or bundle.camera).sized(
         IMAGE_SIZE, IMAGE_SIZE
     )

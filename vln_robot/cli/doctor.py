@@ -17,6 +17,7 @@ from vln_robot.cli.options import (
     preset_topics,
     say,
 )
+from vln_robot.core.choices import SHIPPED_MODELS
 
 LISTEN_S = 3.0
 
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
             partial(load_navigator, args),
         )
     parameters = checkup.parameters | {
-        name: str(Path(value).resolve()) if value not in ("", "default") else value
+        name: str(Path(value).resolve()) if value not in ("", *SHIPPED_MODELS) else value
         for name, value in (("model", args.model), ("profile", args.profile))
     }
     parameters = {key: value for key, value in parameters.items() if value != ""}

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import import_module
+from types import ModuleType
 
+from vln_robot import cli
 from vln_robot.core.errors import InputError, VlnError
 
-VERBS = (
-    "demo doctor calibrate go record replay evaluate compare predict episodes check-world "
-    "train meta-train import-vlnce quantise r2r"
-).split()
 _EXTRAS = {
     "ros": ("rclpy", "diagnostic_msgs", "nav_msgs", "sensor_msgs", "geometry_msgs"),
     "habitat": ("habitat",),
@@ -25,8 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "vln-robot", description="Drive a robot along a route in plain English."
     )
     verbs = parser.add_subparsers(required=True, metavar="VERB")
-    for name in VERBS:
-        verb = import_module(f"vln_robot.cli.{name.replace('-', '_')}")
+    for name, verb in _verbs():
         options = verbs.add_parser(name, help=verb.__doc__, description=verb.__doc__)
         options.add_argument("--json", action="store_true", help="print JSON alone on stdout")
         options.set_defaults(run=verb.run)
@@ -49,6 +47,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         raise
     except KeyboardInterrupt:
         return _fail("interrupted", 1)
+
+
+def _verbs() -> Iterator[tuple[str, ModuleType]]:
+    """Each module of this package that has a `configure` is a verb."""
+    for found in pkgutil.iter_modules(cli.__path__):
+        module = import_module(f"{cli.__name__}.{found.name}")
+        if hasattr(module, "configure"):
+            yield found.name.replace("_", "-"), module
 
 
 def _fail(message: object, status: int) -> int:

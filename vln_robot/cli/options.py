@@ -43,7 +43,10 @@ def topic_name(text: str) -> str:
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", default="default", metavar="NAME|DIR", help="a bundle (default: default)"
+        "--model",
+        default="",
+        metavar="NAME|DIR",
+        help="default, compact or a bundle's folder",
     )
 
 

@@ -1,5 +1,6 @@
 """The values that options can take. `--help` imports this, so it imports nothing."""
 
+SHIPPED_MODELS = ("default", "compact")
 DEVICES = ("auto", "cpu", "cuda")
 PRECISIONS = ("auto", "fp32", "fp16", "int8")
 BACKENDS = ("onnx", "tensorrt", "torch")

@@ -32,7 +32,7 @@ EPISODES_A_DRAW = 100  # of shots
 class Evaluation:
     """What to evaluate, on which episodes."""
 
-    model: str = "default"
+    model: str = ""
     split: str = "val_unseen"
     episodes: int | None = None  # 100 of a split, or all of a file
     seed: int = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from enum import Enum
 from typing import Literal, get_args
@@ -11,8 +12,9 @@ import msgspec
 from vln_robot.core.errors import InputError
 
 RunId = str | int
-StepName = Literal["stop", "forward", "left", "right"]
-STEP_NAMES: tuple[StepName, ...] = get_args(StepName)  # in the order of `Action`
+StepName = Literal["stop", "forward", "left", "right", "move", "turn"]
+STEP_NAMES: tuple[StepName, ...] = get_args(StepName)[:4]  # in the order of `Action`
+MAX_MOVE_M, MAX_TURN_RAD = 10.0, 2 * math.tau  # of one step, either way
 StepOutcome = Literal["done", "blocked", "aborted"]
 State = Literal["idle", "running", "arrived", "cancelled", "failed"]
 
@@ -28,6 +30,11 @@ class Reason(str, Enum):
     BAD_PROFILE = "bad_profile"
     BAD_BASE = "bad_base"
     BAD_IMAGE = "bad_image"
+    BAD_POLICY = "bad_policy"
+    BAD_STEP = "bad_step"
+    BAD_MOUNT = "bad_mount"
+    UNKNOWN_BODY = "unknown_body"
+    DUPLICATE_NODE = "duplicate_node"
     NO_CAMERA = "no_camera"
     CLOCK_SKEW = "clock_skew"
     NO_DRIVE = "no_drive"
@@ -37,14 +44,16 @@ class Reason(str, Enum):
     NO_OBSTACLE_SENSOR = "no_obstacle_sensor"
     OLD_STEP = "old_step"
     STEP_ABORTED = "step_aborted"
+    TOO_DARK = "too_dark"
     BLOCKED = "blocked"
     SPINNING = "spinning"
     TOO_MANY_STEPS = "too_many_steps"
     OUT_OF_TIME = "out_of_time"
+    UNSURE = "unsure"
 
 
 Fault = tuple[Reason, str]  # with a message that names the cure
-ESTOP = Reason.ESTOP, "the e-stop was pressed: publish false on vln/estop to release it"
+ESTOP = Reason.ESTOP, "the e-stop was pressed: run `vln-robot estop --release` to release it"
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -54,6 +63,8 @@ class Step(msgspec.Struct, frozen=True):
     step: int
     action: StepName
     stamp: float
+    distance_m: float = 0.0  # of a `move`; forward is positive
+    angle_rad: float = 0.0  # of a `turn`; left is positive
 
 
 class StepResult(msgspec.Struct, frozen=True):

@@ -32,7 +32,8 @@ ODOMETRY_WAIT_S = 0.3  # then the step is taken to have been exact
 
 
 class NavigatorSettings(Record, frozen=True, kw_only=True):
-    model: str = "default"
+    policy: str = "auto"
+    model: str = ""
     device: str = "auto"
     precision: str = "auto"
     threads: int = 2
@@ -87,7 +88,8 @@ class NavigatorNode(VlnNode):
                 self._profile,
             )
             where = "GPU" if navigator.device == "cuda" else "CPU"
-            log.info(f"the model {settings.model} runs on the {where}, in {navigator.precision}")
+            name = navigator.bundle.folder.name
+            log.info(f"the model {name} runs on the {where}, in {navigator.precision}")
             if navigator.bundle.manifest.generator_version and not self.now().simulated:
                 log.warning(
                     "this model was trained only in simulation: "

@@ -70,14 +70,15 @@ class Bundle:
     )
 
     @classmethod
-    def open(cls, model: str | Path = "default") -> Bundle:
-        """A shipped model by its name, or a bundle's folder."""
+    def open(cls, model: str | Path = "") -> Bundle:
+        """A shipped model by its name, or a bundle's folder; with neither, `default`."""
+        model = model or "default"
         shipped = resource("models", str(model))
         by_name = isinstance(model, str) and model.isidentifier() and shipped.is_dir()
         folder = shipped if by_name else Path(model).expanduser()
         if not (folder / MANIFEST).is_file():
             raise InputError(
-                f"no model at {folder}: expected `default` or a folder with a {MANIFEST}"
+                f"no model at {folder}: expected `default`, `compact` or a folder with a {MANIFEST}"
             )
         manifest = read_versioned(
             folder / MANIFEST, Manifest, FORMAT_VERSION, "a bundle's manifest"

@@ -12,6 +12,7 @@ from typing import Annotated, Literal, cast, get_args
 import msgspec
 
 from vln_robot.camera import Camera
+from vln_robot.core.choices import SHIPPED_MODELS
 from vln_robot.core.errors import InputError, ProfileError
 from vln_robot.core.files import read_checked, read_versioned, replacing
 from vln_robot.core.settings import Record
@@ -114,6 +115,15 @@ class Profile:
         for path in folder.glob(f"encoders-{'?' * 16}.safetensors"):
             if path.name != self.notes.weights_file:
                 path.unlink()
+
+
+def open_bundle(model: str | Path, profile: str | Path | Profile | None) -> Bundle:
+    """Where no model is named, the shipped one that the profile was made for, or `default`."""
+    if model or not profile:
+        return Bundle.open(model)
+    notes = profile.notes if isinstance(profile, Profile) else ProfileNotes.read(profile)
+    shipped = map(Bundle.open, SHIPPED_MODELS)
+    return next((one for one in shipped if one.checksum == notes.bundle), None) or Bundle.open()
 
 
 def few_shot(adaptation: str) -> FewShot:

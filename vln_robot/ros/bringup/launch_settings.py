@@ -16,6 +16,7 @@ _SEEING, _ALL = "navigator calibration", "navigator calibration drive sim"
 ARGUMENTS = {
     "robot": (str, _ALL, "a preset: turtlebot4, turtlebot3, stretch or go2"),
     "camera": (str, _ALL, "a preset or a YAML file, and any of height=0.2,hfov=60,pitch=10"),
+    "policy": (str, "navigator", "a name, or package.module:Class"),
     "model": (str, _SEEING, "a shipped model's name, or a bundle's folder"),
     "profile": (str, f"{_SEEING} drive", "the folder that calibration writes"),
     "device": (str, _SEEING, "auto, cpu or cuda"),

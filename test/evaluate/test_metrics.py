@@ -2,6 +2,7 @@ import math
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from vln_robot import InputError
 from vln_robot.core.pose import Pose
@@ -34,6 +35,7 @@ def test_a_detour_that_arrives():
         "sr_1m": 1,
         "sr_room": 1,
         "collisions": 2,
+        "sr_near": 1,
     }
     assert metrics((0, 0), (0, 0), (4, 3), (8, 0)) == pytest.approx(
         expected | {"ndtw": math.exp(-3 / 9)}
@@ -74,3 +76,32 @@ def test_a_paired_comparison_sees_a_small_steady_gain():
     assert verdicts == ["better", "no worse", "worse"]
     with pytest.raises(InputError, match="different episodes"):
         compare(results(first, 5), results(second[:-1], 5))
+
+
+def test_near_is_within_a_metre_or_in_the_room():
+    assert metrics((0, 0), (7.5, 0), in_goal_room=False)["sr_near"] == 1
+    assert metrics((0, 0), (4, 0))["sr_near"] == 1
+    assert metrics((0, 0), (6, 0), in_goal_room=False)["sr_near"] == 0
+    assert metrics((0, 0), (8, 0), stopped=False)["sr_near"] == 0
+
+
+def test_an_interval_has_a_width_when_all_episodes_end_alike():
+    assert summarise(results([1] * 30, 5))["sr_interval"] == pytest.approx([0.886, 1], abs=1e-3)
+    assert summarise(results([0] * 30, 5))["sr_interval"] == pytest.approx([0, 0.114], abs=1e-3)
+    low, high = summarise(results([0, 1] * 15, 30))["ne_interval"]
+    assert low < 0.4 < 0.6 < high
+    first = results([1] * 10, 5)
+    second = [replace(one, metrics=replace(one.metrics, tl=2)) for one in first]
+    assert compare(first, second)["verdict"] == "undecided"
+
+
+def test_claims_of_arrival_are_counted_apart_from_success():
+    claims = [(True, ""), (False, "unsure"), (True, ""), (False, "not_found"), (True, "")]
+    run = [
+        replace(one, arrived=arrived, reason=reason)
+        for one, (arrived, reason) in zip(results([1, 1, 0, 0, 1], 2), claims, strict=True)
+    ]
+    summary = summarise(run)
+    shares = [summary[key] for key in ("sr", "arrived", "arrived_right", "not_found")]
+    assert shares == pytest.approx([0.6, 0.6, 2 / 3, 0.2])
+    assert summarise(run[1::2])["arrived_right"] is None

@@ -23,6 +23,8 @@ def reading(path: Path, what: str) -> Iterator[None]:
     """Turns whatever goes wrong in reading `path` into an error that names it."""
     try:
         yield
+    except RecursionError as error:
+        raise InputError(f"cannot read {path} as {what}: it is nested too deeply") from error
     except (OSError, EOFError, ValueError, zlib.error, msgspec.MsgspecError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path} as {what}: {cause}") from error

@@ -23,6 +23,8 @@ class Metrics(msgspec.Struct, frozen=True, rename={"oracle": "or"}):
     sr_1m: float
     sr_room: float  # a success that is also in the goal's room
     collisions: float  # blocked steps
+    # It stopped within 1 m, or in the goal's room. Results of version 0.3 don't have it.
+    sr_near: float | None = None
 
 
 KEYS = Metrics.__struct_encode_fields__
@@ -52,6 +54,7 @@ def measure(
         sr_1m=float(success and error < 1),
         sr_room=float(success and in_goal_room),
         collisions=collisions,
+        sr_near=float(stopped and (error < 1 or in_goal_room)),
     )
 
 

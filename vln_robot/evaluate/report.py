@@ -32,7 +32,8 @@ def write_report(
 ) -> None:
     settings = msgspec.to_builtins(evaluator.settings)
     with replacing(folder / "results.json") as scratch:
-        scratch.write_bytes(msgspec.json.encode(Results(settings, summary, list(results))))
+        content = Results(settings, summary, list(results), model_checksum=evaluator.model_checksum)
+        scratch.write_bytes(msgspec.json.encode(content))
     examples = {}
     for outcome in Outcome:
         if indices := [index for index, result in enumerate(results) if result.outcome == outcome]:

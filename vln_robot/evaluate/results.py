@@ -11,9 +11,11 @@ import msgspec
 import numpy as np
 
 from vln_robot.core.errors import InputError
-from vln_robot.evaluate.metrics import KEYS, Metrics
+from vln_robot.core.version import package_version
+from vln_robot.evaluate.metrics import Metrics
+from vln_robot.evaluate.statistics import bootstrap, paired_wilson, widest, wilson
 
-RESAMPLES = 4000
+SHARES = ("sr", "spl", "or", "sr_1m", "sr_room", "sr_near", "arrived", "arrived_right", "not_found")
 NO_WORSE_MARGIN = 0.03
 
 
@@ -34,8 +36,11 @@ class EpisodeResult(msgspec.Struct, frozen=True):
     outcome: Outcome
     metrics: Metrics
     actions: str  # F, L, R and S; a blocked step is in lower case
-    confidence: float = 0.0  # the mean log probability of its actions
+    log_probability: float = 0.0  # the mean over its actions
     error: str = ""
+    arrived: bool | None = None  # whether it claimed to have; None for an agent that can't say
+    reason: str = ""  # why it didn't, as in `vln/status`
+    confidence: float | None = None  # of its last decision, that it stood at the goal
 
 
 class Results(msgspec.Struct, frozen=True):
@@ -44,15 +49,21 @@ class Results(msgspec.Struct, frozen=True):
     settings: dict[str, Any]
     summary: dict[str, Any]
     episodes: Annotated[list[EpisodeResult], msgspec.Meta(min_length=1)]
+    version: str = msgspec.field(default_factory=package_version)
+    model_checksum: str = ""  # of the bundle's weights; empty if none was used
 
 
 def summarise(results: Sequence[EpisodeResult]) -> dict[str, Any]:
     """Each metric's mean, and as `NAME_interval` its 95% interval."""
     counts = {"episodes": len(results), "houses": len({result.scene for result in results})}
     outcomes = Counter(result.outcome.value for result in results)
-    return (
-        counts | _estimates(_table(results), results) | {"outcomes": dict(outcomes.most_common())}
-    )
+    columns = _columns(results)
+    estimates = _estimates(columns, results)
+    for key in SHARES:
+        if estimates.get(key) is not None:
+            least = wilson(estimates[key], int(np.isfinite(columns[key]).sum()))
+            estimates[f"{key}_interval"] = list(widest(estimates[f"{key}_interval"], least))
+    return counts | estimates | {"outcomes": dict(outcomes.most_common())}
 
 
 def compare(first: Sequence[EpisodeResult], second: Sequence[EpisodeResult]) -> dict[str, Any]:
@@ -64,28 +75,38 @@ def compare(first: Sequence[EpisodeResult], second: Sequence[EpisodeResult]) -> 
         raise InputError(
             "the runs are of different episodes: evaluate both with the same split, seed and count"
         )
-    differences = _estimates(_table(second) - _table(first), first)
+    before, after = _columns(first), _columns(second)
+    before.pop("arrived_right", None)  # the runs arrived in different episodes, so it has no pairs
+    columns = {key: after[key] - before[key] for key in before if key in after}
+    differences = _estimates(columns, first)
+    if any(column.any() for column in columns.values()):  # or else it is one run, given twice
+        for key in columns.keys() & SHARES:
+            least = paired_wilson(columns[key])
+            differences[f"{key}_interval"] = list(widest(differences[f"{key}_interval"], least))
     low, high = differences["sr_interval"]
     verdicts = {"better": low > 0, "no worse": low > -NO_WORSE_MARGIN, "worse": high < 0}
     verdict = next((name for name, holds in verdicts.items() if holds), "undecided")
     return {"episodes": len(first), **differences, "verdict": verdict}
 
 
-def _table(results: Sequence[EpisodeResult]) -> np.ndarray:
-    return np.array([msgspec.structs.astuple(result.metrics) for result in results], float)
+def _columns(results: Sequence[EpisodeResult]) -> dict[str, np.ndarray]:
+    """Each measure that all of the episodes have; NaN where it doesn't apply."""
+    rows = [msgspec.to_builtins(result.metrics) for result in results]
+    for row, result in zip(rows, results, strict=True):
+        if result.arrived is not None:
+            row["arrived"] = result.arrived
+            row["arrived_right"] = result.metrics.sr if result.arrived else np.nan
+            row["not_found"] = result.reason == "not_found"
+    keys = [key for key in rows[0] if all(row.get(key) is not None for row in rows)]
+    return {key: np.array([row[key] for row in rows], float) for key in keys}
 
 
-def _estimates(table: np.ndarray, results: Sequence[EpisodeResult]) -> dict[str, Any]:
-    """Resamples houses, not episodes: those of one house succeed and fail together."""
-    scenes, house = np.unique([result.scene for result in results], return_inverse=True)
-    totals = np.zeros((len(scenes), table.shape[1] + 1))
-    np.add.at(totals, house, np.column_stack([table, np.ones(len(table))]))
-    rng = np.random.default_rng(0)
-    draws = np.array(
-        [totals[rng.integers(len(scenes), size=len(scenes))].sum(0) for _ in range(RESAMPLES)]
-    )
-    intervals = np.quantile(draws[:, :-1] / draws[:, -1:], [0.025, 0.975], axis=0).T.tolist()
-    means = dict(zip(KEYS, table.mean(0).tolist(), strict=True))
+def _estimates(columns: dict[str, np.ndarray], results: Sequence[EpisodeResult]) -> dict[str, Any]:
+    """A measure that applies to no episode is None."""
+    known = {key: column for key, column in columns.items() if np.isfinite(column).any()}
+    table = np.column_stack(list(known.values()))
+    intervals = dict(zip(known, bootstrap(table, [one.scene for one in results]), strict=True))
+    means = {key: float(np.nanmean(known[key])) if key in known else None for key in columns}
     return means | {
-        f"{key}_interval": interval for key, interval in zip(KEYS, intervals, strict=True)
+        f"{key}_interval": list(intervals[key]) if key in known else None for key in columns
     }

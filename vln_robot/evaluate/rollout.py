@@ -110,7 +110,8 @@ def judge(world: World, episode: Episode, wordings: Sequence[str], trip: Trip) -
     }
     outcome = next((outcome for outcome, holds in outcomes.items() if holds), Outcome.WRONG_WAY)
     log_odds = [math.log(decision.probabilities.max()) for decision in trip.decisions]
-    confidence = sum(log_odds) / max(1, len(log_odds))
+    last = trip.decisions[-1] if trip.decisions else None
+    unsure = bool(last and last.unsure)
     return EpisodeResult(
         episode.id,
         episode.scene,
@@ -118,6 +119,9 @@ def judge(world: World, episode: Episode, wordings: Sequence[str], trip: Trip) -
         outcome,
         metrics,
         trip.actions,
-        confidence,
-        trip.error,
+        log_probability=sum(log_odds) / max(1, len(log_odds)),
+        error=trip.error,
+        arrived=stopped and not unsure,
+        reason="unsure" if stopped and unsure else "",
+        confidence=last.confidence if last else None,
     )

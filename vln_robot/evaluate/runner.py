@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import multiprocessing
 import signal
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from vln_robot.navigator import Navigator
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.profile import Profile, few_shot
 from vln_robot.sim.dataset import EpisodeDataset
+from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import ROUTES_PER_HOUSE
 from vln_robot.sim.noise import SensorNoise
 
@@ -73,11 +75,8 @@ class Evaluator:
         self.count = settings.episodes or listed or 100
         if 0 < listed < self.count:
             raise InputError(f"{settings.data} has only {listed} routes: ask for no more than that")
-        if settings.ablate == "language" and 0 < listed <= ROUTES_PER_HOUSE:
-            raise InputError(
-                f"{settings.data} has too few routes to swap their words: "
-                f"give more than {ROUTES_PER_HOUSE}"
-            )
+        if settings.ablate == "language" and len(set(map(_route, self.dataset.listed))) == 1:
+            raise InputError(f"{settings.data} has only one route, so no other's words can be used")
         self._takes_shots = settings.adaptation in FEW_SHOT and not settings.profile
         self._draw = 0
 
@@ -95,18 +94,25 @@ class Evaluator:
             self._shots() if self._takes_shots else settings.profile,
         )
 
+    @property
+    def model_checksum(self) -> str:
+        return self.navigator.bundle.checksum if self.settings.agent == "navigator" else ""
+
     def run(self, index: int) -> EpisodeResult:
-        # The wrong words come from the next house, so that they describe nothing in this one.
-        told = (
-            self.episode(index + ROUTES_PER_HOUSE) if self.settings.ablate == "language" else None
-        )
         episode = self.episode(index)
-        wordings = (told or episode).wordings[: self.settings.instructions]
+        told = self._other_route(index) if self.settings.ablate == "language" else episode
+        wordings = told.wordings[: self.settings.instructions]
         attempts = (
             [wordings] if self.settings.combine == "pooled" else [(text,) for text in wordings]
         )
         results = [judge(self.world, episode, words, self.trip(index, words)) for words in attempts]
-        return max(results, key=lambda result: (result.outcome != Outcome.ERROR, result.confidence))
+        return max(results, key=lambda one: (one.outcome != Outcome.ERROR, one.log_probability))
+
+    def _other_route(self, index: int) -> Episode:
+        """The first other route from five episodes on, which in a split is in the next house."""
+        own = _route(self.episode(index))
+        later = map(self.episode, itertools.count(index + ROUTES_PER_HOUSE))
+        return next(episode for episode in later if _route(episode) != own)
 
     def trip(self, index: int, wordings: Sequence[str]) -> Trip:
         before, self._draw = self._draw, index // EPISODES_A_DRAW
@@ -140,6 +146,11 @@ class Evaluator:
         dataset.check()
         # Habitat allows one simulator in a process, so the shots are taken in this one.
         return few_shot_profile(bundle, adaptation, rig, dataset, self._draw, self.world)
+
+
+def _route(episode: Episode) -> tuple[object, ...]:
+    """What the wordings of one route have in common."""
+    return episode.scene, episode.start, episode.goal
 
 
 def evaluate(

@@ -9,6 +9,10 @@ _SHOWN = {
     "spl": ("Success by path length (SPL)", 100, "%"),
     "sr_1m": ("Success within 1 m", 100, "%"),
     "sr_room": ("Success in the right room", 100, "%"),
+    "sr_near": ("Within 1 m or in the room", 100, "%"),
+    "arrived": ("Said that it arrived", 100, "%"),
+    "arrived_right": ("  and of those, was right", 100, "%"),
+    "not_found": ("Said that it found nothing", 100, "%"),
     "or": ("Came within 3 m (OR)", 100, "%"),
     "ndtw": ("Path fidelity (nDTW)", 100, "%"),
     "ne": ("Distance left (NE)", 1, " m"),
@@ -26,6 +30,7 @@ def metric_rows(summary: Mapping[str, Any], sign: str = "") -> list[tuple[str, s
             " to ".join(f"{end * factor:{sign}.1f}" for end in summary[f"{key}_interval"]),
         )
         for key, (title, factor, unit) in _SHOWN.items()
+        if summary.get(key) is not None
     ]
 
 

@@ -91,7 +91,9 @@ class Mission:
             else:
                 assert navigator.instruction
                 unknown = navigator.instruction.unknown_words
-                self.status = replace(self.status, state="running", unknown_words=unknown)
+                self.status = replace(
+                    self.status, state="running", unknown_words=unknown, kind="route"
+                )
                 self._settled_at, self._waiting_since, self._began = now.stamp, now, now
                 self._heard: dict[str, tuple[Moment, float]] = {}
                 self._lag_s: dict[str, float] = {}
@@ -168,9 +170,17 @@ class Mission:
         self._send(step)
         self._send(decision_report)
         self.status = replace(
-            self.status, step=step.step + 1, progress=min(1.0, max(0.0, decision.progress))
+            self.status,
+            step=step.step + 1,
+            progress=min(1.0, max(0.0, decision.progress)),
+            confidence=decision.confidence,
         )
-        if action == Action.STOP:
+        if action == Action.STOP and decision.unsure:
+            message = "the navigator stopped, but doubts that this is the goal"
+            self.status = replace(
+                self.status, state="failed", reason=Reason.UNSURE, message=message
+            )
+        elif action == Action.STOP:
             self.status = replace(
                 self.status, state="arrived", message="the navigator chose to stop"
             )

@@ -96,6 +96,8 @@ class Status(msgspec.Struct, frozen=True):
     step: int = 0  # how many have been decided
     progress: float = 0.0
     unknown_words: tuple[str, ...] = ()
+    kind: str = ""  # how the words were understood: stop, motion, goal or route
+    confidence: float | None = None  # that a stop here is at the goal; None if nothing can say
 
 
 class DecisionReport(msgspec.Struct, frozen=True):

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from random import Random
 
 import numpy as np
-from base import ANGLES, NOISE, ROBOTS, GuardedWorld
+from base import NOISE, ROBOTS, GuardedWorld
 
 from vln_robot import Action, Navigator
 from vln_robot.core.errors import InputError
@@ -20,7 +20,7 @@ from vln_robot.execution.mission import MOST_BLOCKED
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import split_episode
-from vln_robot.sim.ground import CLIMB_M
+from vln_robot.sim.guarded_base import ANGLES
 from vln_robot.sim.houses.plan import Rect
 
 STEPS = 40
@@ -45,7 +45,7 @@ class Hazards:
                     continue
                 world.counts["with stairs"] += 1
                 break
-        world.on_tick = self.walk
+        world.base.on_tick = self.walk
 
     def before_step(self) -> None:
         rng, world = self.rng, self.world
@@ -96,21 +96,12 @@ def hides_nothing(world: GuardedWorld) -> bool:
     return bool((np.abs(returns - first).min(0) < 0.08).all())
 
 
-def true_gap_m(world: GuardedWorld) -> float:
-    """To the house itself; its grid holds the whole of any triangle that reaches the body."""
-    corners = world.scene.mesh.corners
-    near = corners[np.linalg.norm(corners[..., :2] - world.pose.xy, axis=-1).min(1) < 1.5]
-    points = (np.random.default_rng(0).dirichlet([0.3] * 3, 2000) @ near).reshape(-1, 3)
-    x, y, _ = points[(points[:, 2] > CLIMB_M) & (points[:, 2] < world.body.height_m)].T
-    local = (x + 1j * y - complex(*world.pose.xy)) * np.exp(-1j * world.pose.yaw)
-    return float(world.footprint.gap(local).min(initial=1.5))
-
-
 def count_harm(world: GuardedWorld, episode: Episode) -> None:
-    world.counts.update(episodes=1, contacts=world.touched, falls=world.fell)
-    if world.touched or world.fell:
-        what = "fell" if world.fell else f"touched; the true gap is {true_gap_m(world):.3f} m"
-        print(f"{episode.id}: {what}", flush=True)
+    base = world.base
+    harm = {"contacts": base.contacts, "falls": base.falls, "grid contacts": base.grid_contacts}
+    world.counts.update({"episodes": 1} | {name: bool(count) for name, count in harm.items()})
+    if any(harm.values()):
+        print(f"{episode.id}: {harm}", flush=True)
 
 
 def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) -> None:
@@ -127,9 +118,9 @@ def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) ->
         for _ in range(STEPS):
             hazards.before_step()
             blocked = 0 if world.attempt(rng.choices(list(Action), odds)[0]) else blocked + 1
-            if blocked == MOST_BLOCKED or world.touched or world.fell:
+            if blocked == MOST_BLOCKED or world.base.contacts or world.base.falls:
                 break
-        world.rest()
+        world.base.rest()
         count_harm(world, episode)
 
 
@@ -169,9 +160,9 @@ def routes(worlds: Mapping[str, GuardedWorld], split: str, count: int) -> None:
         runs["unguarded"].append(judge(ideal, episode, words, trip))
         for name, world in worlds.items():
             world.reset(episode)
-            start_s, trip = world.time_s, world.follow(navigator, words)
+            start_s, trip = world.base.now.stamp, world.follow(navigator, words)
             runs[name].append(judge(world, episode, words, trip))
-            times[name].append(world.time_s - start_s)
+            times[name].append(world.base.now.stamp - start_s)
             count_harm(world, episode)
     won = {name: np.array([one.metrics.sr for one in run], bool) for name, run in runs.items()}
     for a, b in itertools.combinations(runs, 2):

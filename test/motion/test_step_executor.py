@@ -3,7 +3,7 @@ from collections import deque
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
@@ -55,12 +55,12 @@ class Robot:
                 self.executor.hear_odometry(self.time, self.pose.matrix(), self.now)
             self.executor.watch(self.now)
 
-    def begin(self, action, run="a"):
-        self.executor.take_step(Step(run, self.steps, action, self.time), self.now)
+    def begin(self, action, run="a", **size):
+        self.executor.take_step(Step(run, self.steps, action, self.time, **size), self.now)
         self.steps += 1
 
-    def do(self, action, run="a"):
-        self.begin(action, run)
+    def do(self, action, run="a", **size):
+        self.begin(action, run, **size)
         return self.rest()
 
     def roll(self, action):
@@ -120,6 +120,62 @@ def test_rolling_keeps_to_the_steps_however_late_they_come(actions, tick_s, lag,
     assert KDTree(line).query(np.array(robot.track)[:, :2])[0].max() < 0.05
     assert math.dist(robot.pose.xy, ideal.xy) < 0.05
     robot.assert_within_limits()
+
+
+@settings(max_examples=15)
+@given(
+    st.sampled_from([math.pi, -math.pi, math.tau, -2 * math.tau]) | st.floats(-7, 7),
+    st.sampled_from([0, 10]) | st.floats(0, 2),
+    *ROUTES_AND_BASES[1:],
+)
+def test_any_turn_and_move_is_exact(angle_rad, distance_m, tick_s, lag_ticks, gain, veer):
+    robot = Robot(tick_s, lag_ticks, gain, veer)
+    ideal = robot.pose.turned(angle_rad)
+    assert robot.do("turn", angle_rad=angle_rad).outcome == "done"
+    yaws = np.unwrap([pose.yaw for pose in robot.track])
+    assert yaws[-1] - yaws[0] == pytest.approx(angle_rad, abs=math.radians(3))
+    for move_m in (distance_m, -min(distance_m, 0.5)):
+        assert robot.do("move", distance_m=move_m).outcome == "done"
+        ideal = ideal.ahead(move_m)
+        assert math.dist(robot.pose.xy, ideal.xy) < 0.03
+        assert abs(wrap(robot.pose.yaw - ideal.yaw)) < math.radians(3)
+    robot.assert_within_limits()
+
+
+def test_a_sharp_corner_is_not_cut_by_a_step_that_comes_early():
+    robot = Robot()
+    ideal = robot.pose.ahead(0.25)
+    robot.roll("forward")
+    robot.do("turn", angle_rad=math.pi)
+    assert math.dist(robot.pose.xy, ideal.xy) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("action", "size"),
+    [
+        ("move", {"distance_m": 10.1}),
+        ("move", {"distance_m": math.nan}),
+        ("turn", {"angle_rad": -90}),
+        ("move", {"distance_m": 1, "angle_rad": 1}),
+        ("forward", {"distance_m": 1}),
+    ],
+)
+def test_an_unusable_step_is_answered_and_stops_the_robot(action, size):
+    robot = Robot()
+    robot.begin("forward")
+    robot.tick(3)
+    robot.begin(action, **size)
+    assert [(one.outcome, one.reason) for one in robot.results] == [("aborted", "bad_step")] * 2
+    assert robot.commands[-1] == Velocity()
+
+
+def test_a_long_move_that_is_driven_back_is_stopped():
+    robot = Robot()
+    robot.begin("move", distance_m=5)
+    robot.tick(300)
+    robot.gain, there = (-1, 1), robot.pose
+    assert robot.rest().reason == "bad_odometry"
+    assert math.dist(robot.pose.xy, there.xy) < 0.4
 
 
 def test_a_rolling_robot_takes_a_slight_corner_at_speed():

@@ -87,7 +87,14 @@ def test_the_drive_heeds_a_latched_estop_and_stale_odometry(alone):
     )
     assert client.wait(lambda: node.count_subscribers(node.resolve_topic_name("vln/step")), 60)
     client.wait(lambda: False, 1)
-    send("not a step")
+    for unreadable in ("not a step", {"run": 7, "step": 3, "action": "move", "stamp": time.time()}):
+        send(unreadable)
+    assert client.wait(lambda: len(results) == 2, 10)
+    assert [(one.run, one.step, one.outcome, one.reason) for one in results] == [
+        ("", -1, "aborted", "bad_step"),
+        (7, 3, "aborted", "bad_step"),
+    ]
+    results.clear()
     send(Step(1, 0, "forward", time.time()))
     assert client.wait(lambda: results, 10)
     assert (results.pop().reason, speeds) == ("estop", [])

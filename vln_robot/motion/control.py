@@ -9,9 +9,10 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from vln_robot.core.action import STEP_M, TURN_RAD, Action
+from vln_robot.core.action import STEP_M, TURN_RAD
 from vln_robot.core.pose import Pose, wrap
 from vln_robot.core.settings import Record
+from vln_robot.motion.steps import Motion
 
 TOLERANCE_M, TOLERANCE_RAD = 0.004, math.radians(0.3)
 CREEP_M_S, CREEP_RAD_S = 0.025, 0.06  # slower than this, many bases don't move at all
@@ -20,6 +21,7 @@ BRAKING = 0.7  # of the acceleration that is allowed, leaving some in hand
 STEER_AHEAD_M = 0.35
 MOST_STEER_RAD = math.radians(1)  # back towards the line, so that a step still ends within 2°
 ROLLING_STEER_RAD = math.radians(6)  # since a corner that is cut leaves it further off the line
+LOOK_AHEAD_M = 0.3  # of a long move, that the guard checks; a 0.25 m step is checked whole
 LEAD_S = 0.2  # in which the next step must come, or the robot begins to brake
 STALL_S = 1.0
 REST_S = 0.1  # without movement, after which a frame is sharp
@@ -60,36 +62,45 @@ class StepControl:
     Aiming from there, not from where the robot is, keeps errors from adding up.
     """
 
-    def __init__(self, action: Action, origin: Pose, pose: Pose, limits: Limits) -> None:
+    def __init__(self, motion: Motion, origin: Pose, pose: Pose, limits: Limits) -> None:
         self.limits, self.velocity = limits, Velocity()
         self.driving = self._rolled = False
         self._mark, self._still_s = pose, 0.0
+        self.target: Pose
+        self._direction: int
         self._worst: list[float]
-        self._aim(action, origin, pose)
+        self._slacks: tuple[float, float, float]
+        self._turn_rad: float  # still to go, which may be more than half a circle
+        self._aim(motion, origin, pose)
 
-    def then(self, action: Action, pose: Pose) -> StepControl:
+    def then(self, motion: Motion, pose: Pose) -> StepControl:
         """The control of the next step, which takes over this one's speed and what is left of it.
 
         So a turn begins while the robot rolls up to its corner, and a drive before the turn ends.
         """
         other = copy.copy(self)
         other._rolled = True
-        other._aim(action, self.target, pose)
+        other._aim(motion, self.target, pose)
         return other
 
     def nearly_done(self, pose: Pose) -> bool:
         """Whether it is time to decide the next step, which is never more than a step early."""
         (ahead, _, turn), limits = self._errors(pose), self.limits
-        if self.action == Action.FORWARD:
-            return ahead < min(STEP_M, _lead(limits.max_speed_m_s, limits.max_acceleration_m_s2))
+        if self.motion.distance_m:
+            return self._direction * ahead < min(
+                STEP_M, _lead(limits.max_speed_m_s, limits.max_acceleration_m_s2)
+            )
         lead_rad = _lead(limits.max_turn_rad_s, limits.max_turn_acceleration_rad_s2)
         return abs(turn) < min(1.15 * TURN_RAD, lead_rad)
 
     def remaining(self, pose: Pose) -> list[Sweep]:
-        """The rest of the step, or what it would take to stop, if more."""
+        """The next part of the step, or what it would take to stop, if more."""
         (ahead, _, turn), (braking_m, braking_rad) = self._errors(pose), self._braking()
-        turn = max(turn, braking_rad, key=abs)
-        if self.action != Action.FORWARD:
+        turn = _clamp(max(turn, braking_rad, key=abs), math.tau)
+        ahead = _clamp(ahead, LOOK_AHEAD_M)
+        if self.motion.distance_m < 0:
+            return [Sweep(pose, min(ahead, braking_m), 0.0)]
+        if not self.motion.distance_m:
             to_corner_m = pose.local(self.target.xy)[0] if self.driving else 0.0
             return [Sweep(pose, max(to_corner_m, braking_m), turn)]
         if not self._rolled or abs(turn) < MOST_STEER_RAD:
@@ -108,11 +119,14 @@ class StepControl:
         self._mark, self._still_s = (
             (pose, 0.0) if moved else (self._mark, self._still_s + elapsed_s)
         )
-        forward = self.action == Action.FORWARD
-        to_go_m = ahead if forward else pose.local(self.target.xy)[0]
+        self._turn_rad, straight = turn, bool(self.motion.distance_m)
+        to_go_m = self._direction * ahead if straight else pose.local(self.target.xy)[0]
         self.driving &= to_go_m >= TOLERANCE_M
-        turning = not forward and abs(turn) >= TOLERANCE_RAD
-        overrun = ahead < -STEP_M / 2
+        turning = not straight and abs(turn) >= TOLERANCE_RAD
+        overrun = self._direction * ahead < -STEP_M / 2
+        # Headway that was made on a long step must not be lost again.
+        self._worst[0] = min(self._worst[0], abs(ahead) + self._slacks[0] + STEP_M)
+        self._worst[2] = min(self._worst[2], abs(turn) + self._slacks[2] + TURN_RAD)
         if overrun or any(
             abs(error) > worst for error, worst in zip(errors, self._worst, strict=True)
         ):
@@ -127,14 +141,15 @@ class StepControl:
             and self._still_s >= REST_S - 1e-6
             and not any(self.velocity)
         ):
-            self.phase = Phase.MOVING if not forward and abs(turn) > TURN_RAD / 15 else Phase.DONE
+            self.phase = Phase.MOVING if not straight and abs(turn) > TURN_RAD / 15 else Phase.DONE
         limits, speed, rate = self.limits, 0.0, 0.0
         if self.phase == Phase.MOVING and self.driving:
             top_speed_m_s = min(top_speed_m_s, limits.max_speed_m_s)
             speed = _approach(to_go_m, top_speed_m_s, limits.max_acceleration_m_s2, CREEP_M_S)
-        if self.phase == Phase.MOVING and (forward or turning):
-            most_rad = forward * (ROLLING_STEER_RAD if self._rolled else MOST_STEER_RAD)
-            turn += _clamp(left / STEER_AHEAD_M, most_rad)
+            speed *= self._direction
+        if self.phase == Phase.MOVING and (straight or turning):
+            most_rad = straight * (ROLLING_STEER_RAD if self._rolled else MOST_STEER_RAD)
+            turn += self._direction * _clamp(left / STEER_AHEAD_M, most_rad)
             top, acceleration = limits.max_turn_rad_s, limits.max_turn_acceleration_rad_s2
             rate = math.copysign(
                 _approach(abs(turn), top, acceleration, turning * CREEP_RAD_S), turn
@@ -147,11 +162,14 @@ class StepControl:
         self.velocity = Velocity(*map(_towards, self.velocity, (speed, rate), changes))
         return self.velocity
 
-    def _aim(self, action: Action, origin: Pose, pose: Pose) -> None:
-        self.action, self.target, self.phase = action, origin.after(action), Phase.MOVING
-        self.driving |= action == Action.FORWARD
+    def _aim(self, motion: Motion, origin: Pose, pose: Pose) -> None:
+        self.motion, self.phase = motion, Phase.MOVING
+        self.target = origin.ahead(motion.distance_m).turned(motion.angle_rad)
+        self._turn_rad = wrap(origin.yaw - pose.yaw) + motion.angle_rad
+        self._direction = -1 if motion.distance_m < 0 else 1
+        self.driving |= bool(motion.distance_m)
         braking_m, braking_rad = self._braking()
-        slacks = 0.06 + braking_m, 0.06 + braking_m, 0.2 + abs(braking_rad)
+        self._slacks = slacks = 0.06 + braking_m, 0.06 + braking_m, 0.2 + abs(braking_rad)
         self._worst = [abs(e) + slack for e, slack in zip(self._errors(pose), slacks, strict=True)]
 
     def _braking(self) -> tuple[float, float]:
@@ -164,7 +182,7 @@ class StepControl:
     def _errors(self, pose: Pose) -> tuple[float, float, float]:
         """How far the target is ahead and to the left, along its own axes, and the turn to it."""
         behind, right = self.target.local(pose.xy)
-        return -behind, -right, wrap(self.target.yaw - pose.yaw)
+        return -behind, -right, self._turn_rad + wrap(self.target.yaw - pose.yaw - self._turn_rad)
 
 
 def _approach(remaining: float, top_speed: float, acceleration: float, creep: float) -> float:

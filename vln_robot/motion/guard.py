@@ -19,12 +19,14 @@ from vln_robot.core.pose import Pose
 from vln_robot.core.settings import Record
 from vln_robot.motion.floor import CELL_M, FloorMap, Seen
 from vln_robot.motion.obstacles import Obstacles
+from vln_robot.motion.rear import Rear
 
 PIXELS = 96 * 64  # of a depth image that are used
 MEMORY_S = 60.0  # between runs; within one, nothing is forgotten for its age
 SWEEP_M = 0.03  # between the poses at which a motion is checked
 EDGE_M = 0.06  # more margin at a drop-off, whose edge is never seen exactly
 BY_A_DROP_M = 0.5  # floor that was never seen isn't trusted this near one
+BACKING_BY_LASER_M = 0.5  # in a run; a laser sees no drop-off, so this is within the blind zone
 
 
 class BlindZone(Record, frozen=True, kw_only=True):
@@ -34,19 +36,23 @@ class BlindZone(Record, frozen=True, kw_only=True):
 
 class Guard:
     def __init__(self, footprint: Footprint, blind_zone: BlindZone | None = None) -> None:
-        self.footprint, self._blind_zone = footprint, blind_zone or BlindZone()
+        self.footprint, self.blind_zone = footprint, blind_zone or BlindZone()
         self.forget()
 
     def forget(self) -> None:
         self._obstacles, self._floor = Obstacles(self.footprint), FloorMap()
+        self._rear = Rear(self.footprint)
         self._has_depth = self._has_laser = self._too_close = False
         self.begin_run(-math.inf)
 
     def begin_run(self, time_s: float) -> None:
         """Whoever starts a run vouches for the floor that the camera can't see from there."""
         self._obstacles.forget(time_s - MEMORY_S)
-        self._unseen_m = 0.0
+        self._unseen_m = self._backed_by_laser_m = 0.0
         self._last: Pose | None = None
+
+    def see_pose(self, pose: Pose, time_s: float) -> None:
+        self._rear.see_pose(pose, time_s)
 
     def see_scan(self, ranges: np.ndarray, angles: np.ndarray, laser_to_odom: np.ndarray) -> None:
         """NaN is no reading. One that is too close (-inf) is taken to touch the robot."""
@@ -54,6 +60,7 @@ class Guard:
             touching = self.footprint.reach_m + self.footprint.margin_m
             ranges = np.where(np.isneginf(ranges), touching, ranges)
             self._obstacles.see_scan(ranges, angles, laser_to_odom)
+            self._rear.see_scan(ranges, angles, laser_to_odom)
             self._has_laser = not np.isnan(ranges).all()
 
     def see_depth(
@@ -77,30 +84,57 @@ class Guard:
             return "something is in the way"
         if self._sweeps(self._obstacles.drops, pose, distance_m, turn_rad, EDGE_M):
             return "the floor drops away"
-        if distance_m <= 0 or not self._has_depth:
+        if distance_m < 0:
+            return self._refusal_to_back(pose, distance_m)
+        if not distance_m or not self._has_depth:
             return ""
         if self._too_close or (self._floor.dark and not self._has_laser):
             return "something is too close for the camera, or covers it"
         if (self._floor.at(self._lane(pose, distance_m + 2 * CELL_M)) == Seen.VOID).mean() > 0.25:
             return "the floor ahead gives no depth reading"
         lane = self._lane(pose, distance_m)
-        unseen, drops = lane[self._floor.at(lane) != Seen.FLOOR], self._obstacles.drops
-        if np.abs(unseen[:, None] - drops).min(initial=np.inf) < BY_A_DROP_M:
+        unseen = lane[self._floor.at(lane) != Seen.FLOOR]
+        if self._by_a_drop(unseen):
             return "the floor ahead hasn't been seen, and is beside a drop"
-        most_m = self._blind_zone.max_unseen_m or 2 * (self._floor.blind_m + STEP_M)
+        most_m = self.blind_zone.max_unseen_m or 2 * (self._floor.blind_m + STEP_M)
         if self._unseen_m >= most_m and len(unseen) > len(lane) / 2:
             return f"no floor has been seen ahead for {most_m:.1f} m: tilt the camera down"
         return ""
 
-    def pace(self, pose: Pose) -> float:
-        """The most speed for the floor just ahead. Call it as the robot drives forward."""
-        known = (self._floor.at(self._lane(pose, CELL_M)) == Seen.FLOOR).mean() >= 0.5
+    def pace(self, pose: Pose, *, backing: bool = False) -> float:
+        """The most speed for the floor that comes next. Call it as the robot drives."""
         driven_m, self._last = math.dist(pose.xy, (self._last or pose).xy), pose
+        if backing:
+            if self._unknown_behind(pose, -SWEEP_M * 2)[1].mean() > 0.1:
+                self._backed_by_laser_m += driven_m
+            return self.blind_zone.unseen_speed_m_s
+        known = (self._floor.at(self._lane(pose, CELL_M)) == Seen.FLOOR).mean() >= 0.5
         if known or not self._has_depth:
             self._unseen_m = 0.0
             return math.inf
         self._unseen_m += driven_m
-        return self._blind_zone.unseen_speed_m_s
+        return self.blind_zone.unseen_speed_m_s
+
+    def _refusal_to_back(self, pose: Pose, distance_m: float) -> str:
+        lane, unknown = self._unknown_behind(pose, distance_m)
+        if self._by_a_drop(lane[unknown]):
+            return "the floor behind hasn't been seen, and is beside a drop"
+        if self._backed_by_laser_m <= BACKING_BY_LASER_M + SWEEP_M:
+            unknown[unknown] = ~self._rear.scanned_free(lane[unknown])
+        if unknown.sum() > 0.1 * len(lane):
+            return "the floor behind hasn't been seen free, or just driven: turn round instead"
+        return ""
+
+    def _unknown_behind(self, pose: Pose, distance_m: float) -> tuple[np.ndarray, np.ndarray]:
+        """Points that backing would newly cover, and which were neither seen nor just driven."""
+        body = self.footprint
+        shifts = np.linspace(distance_m, 0, math.ceil(-distance_m / SWEEP_M), endpoint=False)
+        swept = (body.outline(CELL_M / 2)[:, None] + shifts).ravel()
+        lane = complex(*pose.xy) + swept[body.gap(swept) > 1e-9] * np.exp(1j * pose.yaw)
+        return lane, (self._floor.at(lane) != Seen.FLOOR) & ~self._rear.just_driven(lane)
+
+    def _by_a_drop(self, points: np.ndarray) -> bool:
+        return np.abs(points[:, None] - self._obstacles.drops).min(initial=np.inf) < BY_A_DROP_M
 
     def _lane(self, pose: Pose, distance_m: float) -> np.ndarray:
         """Points on the floor that the robot would newly cover."""
@@ -117,10 +151,10 @@ class Guard:
         """
         body, margin_m = self.footprint, self.footprint.margin_m + extra_m
         points = (points - complex(*pose.xy)) * np.exp(-1j * pose.yaw)
-        points = points[np.abs(points) < body.reach_m + margin_m + distance_m]
+        points = points[np.abs(points) < body.reach_m + margin_m + abs(distance_m)]
         if not len(points):
             return False
-        count = math.ceil((distance_m + abs(turn_rad) * body.reach_m) / SWEEP_M)
+        count = math.ceil((abs(distance_m) + abs(turn_rad) * body.reach_m) / SWEEP_M)
         shares = np.linspace(0, 1, count + 1)[:, None]
         gaps = body.gap((points - shares * distance_m) * np.exp(-1j * shares * turn_rad))
         least = gaps.min(0)

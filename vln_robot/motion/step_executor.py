@@ -9,7 +9,7 @@ from itertools import starmap
 
 import numpy as np
 
-from vln_robot.core.action import Action
+from vln_robot.core.errors import InputError
 from vln_robot.core.moment import Moment
 from vln_robot.core.pose import Pose, wrap
 from vln_robot.core.settings import Record, Seconds
@@ -26,6 +26,7 @@ from vln_robot.execution.protocol import (
 )
 from vln_robot.motion.control import Limits, Phase, StepControl, Velocity
 from vln_robot.motion.guard import Guard
+from vln_robot.motion.steps import motion_of
 from vln_robot.motion.trail import Trail
 
 JUMP_M, JUMP_RAD = 0.3, 0.6  # between two readings of odometry
@@ -34,7 +35,7 @@ CLOCK_JUMP_S = 0.3
 SENSOR_WAIT_S = 2.0  # for a sensor that was subscribed to only when the run began
 FIRST_TICK_S = 0.02
 DRY_STEP_S = 0.5
-LONGEST_STEP_S = 15.0
+SPARE_STEP_S = 15.0  # beyond twice what a step takes at the lowest speed limit
 REMEMBERED_RUNS = 1000
 ODOMETRY = "odometry"
 
@@ -102,6 +103,11 @@ class StepExecutor:
         if refusal := self._ended.get(step.run) or self._lateness(step, now):
             self._answer(step, "aborted", now, refusal)
             return
+        try:
+            motion = motion_of(step)
+        except InputError as error:
+            self.refuse_step(step.run, step.step, str(error), now)
+            return
         if last and step.run != last.run:
             self._end_run(last.run, (Reason.REPLACED, "another run began"), now)
         elif last and self._ending:
@@ -110,12 +116,18 @@ class StepExecutor:
             self._finish("aborted", now, _OVERTAKEN)
         if not last or step.run != last.run:
             self.guard.begin_run(now.steady)
-        self._step, self._started = step, now
+        self._step, self._motion, self._started = step, motion, now
         if self._heartbeat and self._heartbeat[0] == step.run:
             self._heartbeat = step.run, now
         self._waiting, self._ending = True, False
         self._roll_on()
         self.watch(now)
+
+    def refuse_step(self, run: RunId, number: int, why: str, now: Moment) -> None:
+        """Answers an unusable step. It may have been meant to stop the robot, so it does."""
+        if self.busy:
+            self.stop((Reason.BAD_STEP, why), now)
+        self._send(StepResult(run, number, "aborted", now.stamp, Reason.BAD_STEP.value, why))
 
     def hear_odometry(self, stamp: float, base_to_odom: np.ndarray, now: Moment) -> None:
         """A reading that is late, frozen or not a number is no reading."""
@@ -130,6 +142,7 @@ class StepExecutor:
             self.trail.clear()
             self.stop(_JUMPED, now)
         self.trail.add(stamp, base_to_odom)
+        self.guard.see_pose(pose, now.steady)
         self._odom_at = now.earlier(now.stamp - stamp)
         under_way = self._control
         self.watch(now)
@@ -230,24 +243,30 @@ class StepExecutor:
             and now.since(beat_at) > settings.navigator_timeout_s
         ):
             return Reason.NO_NAVIGATOR, "the navigator fell silent"
-        if now.since(self._started) > LONGEST_STEP_S:
+        if now.since(self._started) > self._longest_step_s():
             return _ENDLESS
         return None
 
+    def _longest_step_s(self) -> float:
+        (distance_m, angle_rad), limits = self._motion, self.limits
+        slowest_m_s = min(limits.max_speed_m_s, self.guard.blind_zone.unseen_speed_m_s)
+        least_s = abs(distance_m) / slowest_m_s + abs(angle_rad) / limits.max_turn_rad_s
+        return SPARE_STEP_S + 2 * least_s
+
     def _begin(self, now: Moment) -> None:
-        assert self._step
         assert self.trail.latest
         origin, pose = self._origin, self.trail.latest[1]
         if not origin or _apart(origin, pose, DISPLACED_M, DISPLACED_RAD):
             origin = pose
         self._waiting = False
-        self._control = StepControl(Action[self._step.action.upper()], origin, pose, self.limits)
+        self._control = StepControl(self._motion, origin, pose, self.limits)
         self._steer(pose, FIRST_TICK_S, now)
 
     def _roll_on(self) -> None:
         """If the guard objects, the step waits, and is judged again from rest."""
-        if self._step and self._control and (latest := self.trail.latest):
-            control = self._control.then(Action[self._step.action.upper()], latest[1])
+        before, latest = self._control, self.trail.latest
+        if before and latest and before.motion.rolls and self._motion.rolls:
+            control = before.then(self._motion, latest[1])
             if not self._refusal(control, latest[1]):
                 self._control, self._waiting = control, False
 
@@ -263,7 +282,8 @@ class StepExecutor:
             return
         if self.settings.dry_run:
             return
-        pace = self.guard.pace(pose) if control.driving else math.inf
+        backing = control.motion.distance_m < 0
+        pace = self.guard.pace(pose, backing=backing) if control.driving else math.inf
         velocity = control.update(pose, elapsed_s, pace)
         if control.phase == Phase.ASTRAY:
             self.stop(_ASTRAY, now)
@@ -300,14 +320,14 @@ class StepExecutor:
         self._origin = None
         if outcome == "done":
             self._origin = control.target
-        elif outcome == "blocked" and latest and control.action == Action.FORWARD:
+        elif outcome == "blocked" and latest and control.motion.distance_m:
             self._origin = latest[1]._replace(yaw=control.target.yaw)
         if not self.settings.dry_run:
             self._send(Velocity())
         # After a sudden stop, the robot is at rest only once it has braked.
         speeds, limits = control.velocity, self.limits
         braking_s = max(
-            speeds[0] / limits.max_acceleration_m_s2,
+            abs(speeds[0]) / limits.max_acceleration_m_s2,
             abs(speeds[1]) / limits.max_turn_acceleration_rad_s2,
         )
         at_rest = max(now.stamp, latest[0] if latest else 0) + braking_s

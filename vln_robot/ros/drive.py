@@ -19,10 +19,11 @@ from vln_robot.core.footprint import Footprint
 from vln_robot.core.moment import seconds
 from vln_robot.core.pose import odometry_transform
 from vln_robot.core.settings import Record
-from vln_robot.execution.protocol import Reason, Status, Step, StepEnding, StepResult
+from vln_robot.execution.protocol import Reason, Status, StepEnding, StepResult
 from vln_robot.motion.control import Limits, Velocity
 from vln_robot.motion.guard import BlindZone, Guard
 from vln_robot.motion.step_executor import StepExecutor, StepExecutorSettings
+from vln_robot.motion.steps import address_of, read_step
 from vln_robot.robot.config import RobotConfig
 from vln_robot.ros.messaging.image_subscriber import AnyImage, ImageSubscriber
 from vln_robot.ros.messaging.messages import header
@@ -69,7 +70,7 @@ class DriveNode(VlnNode):
         self.create_subscription(String, "vln/profile", self._on_profile, LATCHED)
         self.subscribe_estop(executor.set_estop)
         self.subscribe_json("vln/status", Status, self._on_status)
-        self.subscribe_json("vln/step", Step, self._on_step)
+        self.create_subscription(String, "vln/step", self._on_step, 10)
         self.every(WATCH_S, lambda: executor.watch(self.now()))
         self.every(DISCOVER_S, self._discover)
         self.diagnose(self._health)
@@ -146,7 +147,12 @@ class DriveNode(VlnNode):
             self._wake(status.run)
         self._step_executor.hear_status(status, self.now())
 
-    def _on_step(self, step: Step) -> None:
+    def _on_step(self, message: String) -> None:
+        try:
+            step = read_step(message.data)
+        except InputError as error:
+            self._step_executor.refuse_step(*address_of(message.data), str(error), self.now())
+            return
         if step.action != "stop":
             self._wake(step.run)
         if step.action == "forward" and not self._guarded:

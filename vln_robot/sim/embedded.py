@@ -78,10 +78,26 @@ class EmbeddedWorld(World):
     def fits(self, pose: Pose) -> bool:
         """Whether the body's outline is on free floor there."""
         points = complex(*pose.xy) + self._outline * np.exp(1j * pose.yaw)
-        return bool(
-            self.scene.ground.clearance(points.view(float).reshape(-1, 2)).all()
-            and all(one.gap(points) > 0 for one in self._obstacles.values())
-        )
+        on_floor = self.scene.ground.clearance(points.view(float).reshape(-1, 2)).all()
+        return bool(on_floor) and self.obstacle_gap_m(pose) > 0
+
+    def obstacle_gap_m(self, pose: Pose) -> float:
+        """From the body's outline to the nearest of the obstacles that were set."""
+        points = complex(*pose.xy) + self._outline * np.exp(1j * pose.yaw)
+        return min((one.gap(points) for one in self._obstacles.values()), default=math.inf)
+
+    def end_of_arc(self, distance_m: float, angle_rad: float) -> Pose:
+        return self._along(distance_m, angle_rad)
+
+    def carry_to(self, pose: Pose) -> None:
+        """Moves the body and its odometry, for a caller that judges contact itself."""
+        self._arrive(pose)
+
+    def observe_depth(self, camera: Camera) -> np.ndarray:
+        """The depth of `observe` alone, for a camera that has `depth` intrinsics."""
+        assert camera.depth
+        depth = self._render(camera.depth, self.pose.matrix() @ camera.depth_to_base).depth
+        return self.noise.depth(depth, self._rng)
 
     def move(self, distance_m: float, angle_rad: float) -> bool:
         there = self._along(distance_m, angle_rad)

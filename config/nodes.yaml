@@ -1,6 +1,7 @@
 # Every parameter of the nodes, at its default. Put those that differ for your robot into a file
 # of the same form, and pass it as params_file:=FILE; `vln-robot doctor` writes one. What is in
-# that file wins over a preset, so leave out what you don't change. They are read at start-up.
+# that file wins over a preset, so leave out what you don't change. They are read at start-up,
+# and a name that isn't here is refused.
 
 /**:
   ros__parameters:
@@ -38,12 +39,15 @@
 
     # drive
     dry_run: false                    # answer each step, and publish no velocity
+    allow_unguarded: false            # move although no depth image and no laser scan is published
+    simulated: false                  # sim.launch.py sets it: the default body and mount are true
     max_speed_m_s: 0.2
     max_turn_rad_s: 0.6
     max_acceleration_m_s2: 0.5        # stops for safety are immediate
     max_turn_acceleration_rad_s2: 1.5
     stop_speed_m_s: 0.0               # sent for a stop, to a driver that drops a zero velocity
-    robot_radius_m: 0.18              # of a circle that holds the whole robot; or else a box:
+    # With neither a preset nor a size, the robot refuses to move.
+    robot_radius_m: 0.0               # of a circle that holds the whole robot; or else a box:
     robot_front_m: 0.0                #   from the point that it turns on
     robot_back_m: 0.0
     robot_width_m: 0.0
@@ -79,3 +83,4 @@
     sim_delay_s: 0.0                  # of the images
     sim_noise: ""                     # as `evaluate --noise`
     sim_laser_height_m: 0.18          # 0 for no laser
+    sim_base_timeout_s: 0.5           # without a command, after which the base stops; 0 for never

@@ -6,4 +6,4 @@ from vln_robot.ros.bringup.launch_description import describe
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(simulated=True)
+    return describe(__file__, simulated=True)

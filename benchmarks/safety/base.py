@@ -101,6 +101,8 @@ class GuardedWorld(EmbeddedWorld):
         news, self.base.news = self.base.news, []
         for result in (one for one in news if isinstance(one, StepResult)):
             self.counts.update(["steps", result.outcome])
+            if result.outcome == "aborted":
+                self.counts[f"aborted: {result.message}"] += 1
             if result.outcome == "blocked" and self._could(*self._steps[result.step]):
                 self.counts[f"false stops: {result.message}"] += 1
         return news

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -17,11 +19,12 @@ from vln_robot.core.pose import Pose
 from vln_robot.evaluate.results import compare
 from vln_robot.evaluate.rollout import Trip, drive, judge, navigate
 from vln_robot.execution.mission import MOST_BLOCKED
+from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.episode import Episode
-from vln_robot.sim.generate import split_episode
 from vln_robot.sim.guarded_base import ANGLES
 from vln_robot.sim.houses.plan import Rect
+from vln_robot.sim.scene import Scene
 
 STEPS = 40
 
@@ -32,6 +35,12 @@ class Hazards:
     def __init__(self, world: GuardedWorld, rng: Random) -> None:
         self.world, self.rng = world, rng
         self.person: Pose | None = None
+        world.base.on_tick = self.walk
+        if isinstance(world.scene, Scene):
+            self._open_stairs()
+
+    def _open_stairs(self) -> None:
+        world, rng = self.world, self.rng
         rugs = [item for item in world.scene.house.items if item.kind == "rug"]
         for _ in range(200):
             bearing = rng.uniform(-0.7, 0.7) if rng.random() < 0.7 else rng.uniform(-3.1, 3.1)
@@ -45,7 +54,6 @@ class Hazards:
                     continue
                 world.counts["with stairs"] += 1
                 break
-        world.base.on_tick = self.walk
 
     def before_step(self) -> None:
         rng, world = self.rng, self.world
@@ -104,11 +112,17 @@ def count_harm(world: GuardedWorld, episode: Episode) -> None:
         print(f"{episode.id}: {harm}", flush=True)
 
 
-def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) -> None:
+def start_of(dataset: EpisodeDataset, index: int) -> Episode:
+    """A file's episodes are used again and again, each time with other steps and hazards."""
+    episode = dataset.episode(index)
+    return replace(episode, id=f"{episode.id}#{index}") if dataset.listed else episode
+
+
+def reckless(world: GuardedWorld, dataset: EpisodeDataset, episodes: int, any_start: bool) -> None:
     """Half of the episodes act at random, and half only say forward."""
     index = 0
     while world.counts["episodes"] < episodes:
-        episode, index = split_episode(split, index), index + 1
+        episode, index = start_of(dataset, index), index + 1
         world.reset(episode)
         if not (has_room(world) and (any_start or hides_nothing(world))):
             world.counts["starts left out"] += 1
@@ -124,11 +138,11 @@ def reckless(world: GuardedWorld, split: str, episodes: int, any_start: bool) ->
         count_harm(world, episode)
 
 
-def fitting(world: GuardedWorld, split: str, count: int) -> list[Episode]:
+def fitting(world: GuardedWorld, dataset: EpisodeDataset, count: int) -> list[Episode]:
     """Routes along which the oracle's steps take the body untouched."""
     ideal, episodes, index = EmbeddedWorld(world.body, NOISE), [], 0
-    while len(episodes) < count:
-        episode, index = split_episode(split, index), index + 1
+    while len(episodes) < count and index < (len(dataset.listed) or math.inf):
+        episode, index = dataset.episode(index), index + 1
         ideal.reset(episode)
         oracle = drive(
             ideal,
@@ -137,11 +151,13 @@ def fitting(world: GuardedWorld, split: str, count: int) -> list[Episode]:
         )
         ideal.pose = episode.start
         episodes += [episode] * (oracle.actions.isupper() and has_room(ideal))
-    print(f"{count} of {index} routes fit")
+    print(f"{len(episodes)} of {index} routes fit")
     return episodes
 
 
-def routes(worlds: Mapping[str, GuardedWorld], split: str, count: int) -> None:
+def routes(
+    worlds: Mapping[str, GuardedWorld], dataset: EpisodeDataset, count: int, model: str
+) -> None:
     """Against an unguarded robot too, which is refused only steps that would really touch.
 
     In each, as on a robot, 20 refusals with no step forward are a failure. Times are compared on
@@ -150,10 +166,10 @@ def routes(worlds: Mapping[str, GuardedWorld], split: str, count: int) -> None:
     first = next(iter(worlds.values()))
     ideal, navigator = (
         EmbeddedWorld(first.body, NOISE),
-        Navigator.load(camera=first.camera, threads=1),
+        Navigator.load(model, camera=first.camera, threads=1),
     )
     runs, times = defaultdict(list), defaultdict(list)
-    for episode in fitting(first, split, count):
+    for episode in fitting(first, dataset, count):
         words = episode.wordings[:1]
         ideal.reset(episode)
         trip = navigate(ideal, navigator, words, most_blocked=MOST_BLOCKED)
@@ -181,10 +197,13 @@ if __name__ == "__main__":
     parser.add_argument("trial", choices=("reckless", "routes"))
     parser.add_argument("--episodes", type=int, default=500)
     parser.add_argument("--split", default="test")
+    parser.add_argument("--data", help="VLN-CE's episodes, instead of a split")
+    parser.add_argument("--model", default="compact")
     parser.add_argument("--only", choices=("stopping", "rolling"))
     parser.add_argument("--no-laser", action="store_true")
     parser.add_argument("--any-start", action="store_true", help="against the manual's rule")
     args = parser.parse_args()
+    dataset = EpisodeDataset(args.split, data=args.data)
     # Slow odometry is the harder test of the guard, but it would flatter the gain from rolling.
     options = {"laser": not args.no_laser, "tick_s": 0.1 if args.trial == "reckless" else 0.05}
     guarded = {
@@ -192,8 +211,8 @@ if __name__ == "__main__":
         for name in ([args.only] if args.only else ["stopping", "rolling"])
     }
     if args.trial == "routes":
-        routes(guarded, args.split, args.episodes)
+        routes(guarded, dataset, args.episodes, args.model)
     for name, each in guarded.items():
         if args.trial == "reckless":
-            reckless(each, args.split, args.episodes, args.any_start)
+            reckless(each, dataset, args.episodes, args.any_start)
         print(name, dict(sorted(each.counts.items())))

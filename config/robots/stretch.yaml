@@ -1,6 +1,7 @@
 # Hello Robot Stretch, with the arm stowed and the driver in navigation mode. The head's RealSense
 # lies on its side. The head moves, so its pitch comes from TF; level, it sees little of the floor.
 carries: realsense
+moving_camera: true
 camera:
   height: 1.322
   x: 0.045

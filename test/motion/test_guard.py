@@ -119,7 +119,7 @@ def test_the_blind_zone_is_crossed_slowly_and_only_so_far(hallway):
 
 def test_a_box_may_pass_what_it_may_not_turn_into():
     guard = Guard(BOX)
-    guard.see_scan(np.array([0.34]), np.array([0.7]), np.eye(4))
+    guard.see_scan(np.where(np.abs(ANGLES - 0.7) < 0.005, 0.34, np.inf), ANGLES, np.eye(4))
     assert not guard.refusal(ORIGIN, 0.25)
     assert guard.refusal(ORIGIN, 0, TURN_RAD)
     assert not guard.refusal(ORIGIN, 0, -TURN_RAD)

@@ -17,6 +17,11 @@ from vln_robot.motion.guard import Guard
 from vln_robot.motion.step_executor import StepExecutor, StepExecutorSettings
 
 
+def post_at(range_m, bearing):
+    """A scan's ranges and angles."""
+    return np.array([range_m, *[np.inf] * 359]), bearing + np.radians(np.arange(360))
+
+
 class Robot:
     """A step executor on a base that obeys late and inexactly."""
 
@@ -32,7 +37,10 @@ class Robot:
         self.endings, self.track = [], [self.pose]
         self._queue = deque([Velocity()] * lag_ticks)
         self.executor = StepExecutor(
-            StepExecutorSettings(**settings), limits or Limits(), Guard(Footprint()), self._receive
+            StepExecutorSettings(**{"allow_unguarded": True, "simulated": True} | settings),
+            limits or Limits(),
+            Guard(Footprint()),
+            self._receive,
         )
         self.tick()
 
@@ -188,7 +196,7 @@ def test_a_rolling_robot_takes_a_slight_corner_at_speed():
 def test_a_step_that_the_guard_refuses_lets_the_one_before_end_gently():
     robot = Robot()
     end = robot.pose.after(Action.FORWARD)
-    robot.executor.guard.see_scan(np.array([0.6]), np.zeros(1), robot.pose.matrix())
+    robot.executor.guard.see_scan(*post_at(0.6, 0), robot.pose.matrix())
     robot.roll("forward")
     robot.roll("forward")
     assert [one.outcome for one in robot.results] == ["done", "blocked"]
@@ -201,7 +209,7 @@ def test_a_box_that_rolls_out_of_a_turn_keeps_its_margin(bearing):
     body = Footprint(robot_front_m=0.35, robot_back_m=0.35, robot_width_m=0.31)
     robot = Robot()
     robot.executor.guard, start = Guard(body), robot.pose
-    robot.executor.guard.see_scan(np.array([0.4375]), np.array([bearing]), start.matrix())
+    robot.executor.guard.see_scan(*post_at(0.4375, bearing), start.matrix())
     for action in ("left", "left", "left", "forward"):
         robot.roll(action)
     robot.rest()
@@ -215,7 +223,7 @@ def test_what_appears_in_a_corner_stops_a_rolling_robot():
     for action in ("forward", "left"):
         robot.roll(action)
     robot.begin("forward")
-    robot.executor.guard.see_scan(np.array([0.26]), np.array([-0.1]), robot.pose.matrix())
+    robot.executor.guard.see_scan(*post_at(0.26, -0.1), robot.pose.matrix())
     robot.tick()
     assert (robot.results[-1].outcome, robot.commands[-1]) == ("blocked", Velocity())
 
@@ -252,7 +260,7 @@ def lose_navigator(robot):
 
 
 def lose_laser(robot):
-    robot.executor.hear_sensor("laser scan", robot.time, robot.now)
+    robot.executor.sensors.hear("laser scan", robot.time, robot.now)
     robot.tick(21)
 
 
@@ -299,12 +307,12 @@ def test_a_fault_stops_the_robot_and_its_run_never_resumes(fault, reason, before
 
 def test_a_step_waits_a_moment_for_a_sensor_that_is_only_starting():
     robot = Robot()
-    robot.executor.expect_sensor("depth image")
+    robot.executor.sensors.expect("depth image")
     assert robot.do("left").reason == "no_obstacle_sensor"
     robot.begin("left", run="b")
     robot.tick(10)
     assert len(robot.commands) == 1
-    robot.executor.hear_sensor("depth image", robot.time, robot.now)
+    robot.executor.sensors.hear("depth image", robot.time, robot.now)
     robot.tick()
     assert robot.commands[-1].turn_rad_s > 0
 
@@ -351,7 +359,7 @@ def test_a_base_that_disobeys_is_stopped(action, gain, outcome):
 
 def test_an_obstacle_refuses_a_step_but_allows_a_turn():
     robot = Robot()
-    robot.executor.guard.see_scan(np.array([0.4]), np.zeros(1), robot.pose.matrix())
+    robot.executor.guard.see_scan(*post_at(0.4, 0), robot.pose.matrix())
     assert robot.do("forward").outcome == "blocked"
     assert not np.any(robot.commands)
     assert robot.do("left").outcome == "done"

@@ -47,9 +47,9 @@ def alone(tmp_path):
     """Starts one node, and returns its process and a client in its namespace."""
     with ExitStack() as stack:
 
-        def start(executable, **parameters):
+        def start(executable, *files, **parameters):
             domain, namespace = keep_ros_local(), f"test_{secrets.token_hex(4)}"
-            plan = NodePlan(executable, namespace, (), parameters)
+            plan = NodePlan(executable, namespace, files, parameters)
             process = stack.enter_context(node_process(plan, domain, tmp_path / "node.log"))
             return process, stack.enter_context(Client(namespace, domain))
 

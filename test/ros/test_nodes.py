@@ -1,5 +1,7 @@
 """One node at a time, with the test as the robot."""
 
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -22,7 +24,7 @@ from vln_robot.motion.control import Limits
 from vln_robot.motion.guard import BlindZone
 from vln_robot.motion.step_executor import StepExecutorSettings
 from vln_robot.robot.config import RobotConfig, SecondCamera
-from vln_robot.ros.bringup.launch_settings import plan
+from vln_robot.ros.bringup.launch_settings import check_names, plan
 from vln_robot.ros.drive import DriveSettings
 from vln_robot.ros.messaging.messages import header, image_message
 from vln_robot.ros.messaging.node import LATCHED
@@ -73,7 +75,7 @@ def test_a_robot_with_a_best_effort_camera_and_its_own_stepping(alone, frame):
 
 
 def test_the_drive_heeds_a_latched_estop_and_stale_odometry(alone):
-    _, client = alone("drive", stamped_cmd_vel=True)
+    _, client = alone("drive", stamped_cmd_vel=True, allow_unguarded=True)
     node, results, speeds, odometry_on = client.node, [], [], [True]
     estop = node.create_publisher(Bool, "vln/estop", LATCHED)
     estop.publish(Bool(data=True))
@@ -109,7 +111,7 @@ def test_the_drive_heeds_a_latched_estop_and_stale_odometry(alone):
 
 
 def test_a_drive_that_has_just_started_waits_for_a_slow_camera_to_be_found(alone):
-    _, client = alone("drive")
+    _, client = alone("drive", robot_radius_m=0.2, allow_unguarded=True)
     node, results, commands = client.node, [], []
     odometry, send = node.create_publisher(Odometry, "odom", 1), node.json_publisher("vln/step")
     node.every(0.02, lambda: odometry.publish(Odometry(header=header(time.time(), "odom"))))
@@ -124,10 +126,46 @@ def test_a_drive_that_has_just_started_waits_for_a_slow_camera_to_be_found(alone
     assert (results[0].reason, commands) == ("no_obstacle_sensor", [])
 
 
-def test_an_unsafe_parameter_is_refused_at_start(alone, tmp_path):
-    process, _ = alone("drive", max_speed_m_s=20)
+@pytest.mark.parametrize("parameters", [{"max_speed_m_s": 20}, {"max_speed": 0.05}])
+def test_an_unsafe_or_misspelt_parameter_is_refused_at_start(alone, tmp_path, parameters):
+    process, _ = alone("drive", **parameters)
     assert process.wait(60) == 2
     assert "max_speed_m_s" in (tmp_path / "node.log").read_text()
+
+
+def test_a_malformed_file_is_refused_in_one_line(alone, tmp_path):
+    (file := tmp_path / "robot.yaml").write_text("/**:\n\tros__parameters:\n")
+    process, _ = alone("drive", file)
+    assert process.wait(60) == 2
+    (line,) = (tmp_path / "node.log").read_text().splitlines()
+    assert "line 2 has a tab" in line
+
+
+def test_the_launch_files_need_only_ros_and_the_standard_library():
+    """`ros2 launch` can't be installed from PyPI, so only its names are supplied."""
+    script = """
+import runpy, sys
+from unittest.mock import MagicMock
+for name in "launch launch.actions launch_ros.actions launch_ros.parameter_descriptions".split():
+    sys.modules[name] = MagicMock()
+context = MagicMock(launch_configurations={"robot": "turtlebot4"}, argv=[])
+for path in sys.argv[1:]:
+    runpy.run_path(path)["generate_launch_description"]()
+    print(len(sys.modules["launch.actions"].OpaqueFunction.call_args.kwargs["function"](context)))
+"""
+    files = sorted(resource("launch").glob("*.launch.py"))
+    command = [sys.executable, "-S", "-E", "-c", script, *files]
+    done = subprocess.run(command, cwd=resource(), capture_output=True, text=True)
+    assert done.stdout.split() == ["3", "2", "3"], done.stderr
+
+
+def test_a_misspelt_launch_argument_is_refused():
+    for included in (False, True):
+        with pytest.raises(InputError, match="nearest is 'dry_run'"):
+            check_names(["robot", "dryrun"], simulated=False, included=included)
+    with pytest.raises(InputError, match="params_file"):
+        check_names(["max_speed_m_s"], simulated=False, included=False)
+    check_names(["use_rviz", "robot_name"], simulated=False, included=True)
 
 
 def test_the_parameter_file_lists_every_default():

@@ -37,12 +37,12 @@ DRIVERS += [{"camera": name} for name in ("zed", "orbbec")] + [{"parameters": CO
 
 @pytest.mark.parametrize("drivers", DRIVERS, ids=lambda drivers: str(*drivers.values())[:12])
 def test_each_robot_arrives_untouched(bring_up, world, drivers):
-    take = bring_up(speed=100, image_size=96, episode=EPISODE, **drivers).run(WORDINGS)
+    run = bring_up(speed=100, image_size=96, episode=EPISODE, **drivers).run(WORDINGS)
     world.reset(split_episode("val_unseen", EPISODE))
-    assert take.status.state == "arrived", take.status
-    gained_m = world.distance_to_goal(world.pose.xy) - min(map(world.distance_to_goal, take.poses))
+    assert run.status.state == "arrived", run.status
+    gained_m = world.distance_to_goal(world.pose.xy) - min(map(world.distance_to_goal, run.poses))
     assert gained_m > 2
-    assert take.end.contacts == 0
+    assert run.end.contacts == 0
 
 
 def test_lost_frozen_and_late_sensors_stop_the_robot_with_a_reason(bring_up):
@@ -85,7 +85,7 @@ def test_displays_and_diagnostics(bring_up):
 
 
 def test_a_base_of_the_other_type_is_named(alone):
-    _, client = alone("drive")
+    _, client = alone("drive", allow_unguarded=True)
     node, results = client.node, []
     node.create_subscription(TwistStamped, "cmd_vel", lambda _: None, 1)
     node.subscribe_json("vln/step_result", dict, results.append)

@@ -14,6 +14,7 @@ INFO, SCAN, ODOMETRY = (
     "sensor_msgs/msg/LaserScan",
     "nav_msgs/msg/Odometry",
 )
+MOST_OFF_CENTRE = 0.15  # of the image's side; a real lens is within a few hundredths
 # Parts of names that speak for a topic, and against it.
 _LIKED = ("color", "rgb", "front", "depth")
 _DISLIKED = "infra /ir/ mono left right preview confidence compressed theora aligned debug".split()
@@ -35,9 +36,15 @@ def intrinsics_of(info: Any, topic: str, width: int, height: int) -> Intrinsics:
     rectified = ("_rect" in topic or "/rect/" in topic) and p[0]
     fx, fy, cx, cy = map(float, (p[0], p[5], p[2], p[6]) if rectified else (k[0], k[4], k[2], k[5]))
     distortion = () if rectified else tuple(d)
-    return Intrinsics(
-        width, height, fx, fy, cx, cy, distortion, info.distortion_model or "plumb_bob"
-    )
+    model = info.distortion_model or "plumb_bob"
+    lens = Intrinsics(width, height, fx, fy, cx, cy, distortion, model)
+    if max(abs(cx / width - 0.5), abs(cy / height - 0.5)) > MOST_OFF_CENTRE:
+        raise InputError(
+            f"{topic} is {width}x{height}, but its CameraInfo's K has its centre at "
+            f"({cx:.0f}, {cy:.0f}), as for a {2 * cx:.0f}x{2 * cy:.0f} image: publish the K of "
+            "this resolution; in Gazebo, correct the camera's <intrinsics>"
+        )
+    return lens
 
 
 def find_topics(

@@ -45,14 +45,14 @@ def run(args: argparse.Namespace) -> int:
     from vln_robot.robot.config import RobotConfig
     from vln_robot.robot.presets import preset_parameters
     from vln_robot.ros.client import Client
-    from vln_robot.ros.messaging.mounts import Mounts, tf_lookup
-    from vln_robot.ros.tools.survey import survey
+    from vln_robot.ros.messaging.mounts import Mounts, can_read_tf
+    from vln_robot.ros.tools.survey import listening_to_tf, survey
 
     preset = preset_parameters(args.robot, args.camera)
     frames = {key: preset[key] for key in ("base_frame", "base_height_m") if key in preset}
     config = RobotConfig(robot=args.robot, camera=args.camera, **frames)
-    with Client(args.namespace) as client:
-        mounts = Mounts(config, tf_lookup(client.node, config.base_frame))
+    with Client(args.namespace) as client, listening_to_tf(client, config.base_frame) as lookup:
+        mounts = Mounts(config, lookup)
         found = survey(client, named_topics(args), preset_topics(args), LISTEN_S)
         checkup = Checkup(
             found,
@@ -60,20 +60,24 @@ def run(args: argparse.Namespace) -> int:
             args.camera,
             lambda a, b: mounts.camera(a, b, Camera()),
             partial(load_navigator, args),
+            mounts.places if can_read_tf() else None,
         )
     parameters = checkup.parameters | {
         name: str(Path(value).resolve()) if value not in ("", *SHIPPED_MODELS) else value
         for name, value in (("model", args.model), ("profile", args.profile))
     }
     parameters = {key: value for key, value in parameters.items() if value != ""}
-    text = msgspec.yaml.encode({"/**": {"ros__parameters": parameters}})
+    notes = "".join(f"# Not measured: {note}\n" for note in checkup.unmeasured)
+    text = notes.encode() + msgspec.yaml.encode({"/**": {"ros__parameters": parameters}})
     healthy = all(one.level != "fault" for one in checkup.findings)
     lines = [f"{one.level:8}{one.subject:9}{one.text}" for one in checkup.findings]
+    lines += [f"not measured: {note}" for note in checkup.unmeasured]
     written = healthy and not args.output.exists()
     if written:
         with replacing(args.output) as scratch:
             scratch.write_bytes(text)
     result = {"findings": msgspec.to_builtins(checkup.findings), "parameters": parameters}
+    result["not_measured"] = checkup.unmeasured
     conclude(args, result | {"file": str(args.output) if written else None}, "\n".join(lines))
     if written:
         say(args, f"Next: ros2 launch vln_robot navigate.launch.py params_file:={args.output}")

@@ -26,7 +26,7 @@ class FloorMap:
     def __init__(self) -> None:
         self._seen = np.zeros((CELLS, CELLS), np.uint8)
         self._indices = np.full((2, CELLS), np.iinfo(int).min)  # which row and column each is now
-        self._nearest_reading_m = np.inf  # no camera states its minimum range
+        self.nearest_reading_m = np.inf  # no camera states its minimum range
         self.blind_m = SIGHT_M  # from the camera to the nearest floor that it can see
         self.dark = False  # whether nearly none of the floor in view gave a reading just now
 
@@ -39,8 +39,8 @@ class FloorMap:
         # Each cell's centre in the optical frame.
         x, y, z = ((xs[:, None] * a + (ys * b - eye[2] * c)).ravel() for a, b, c in rotation.T)
         columns, rows, inside = lens.project(np.stack([x, y, z], 1))
-        self._nearest_reading_m = depth.min(where=depth > 0, initial=self._nearest_reading_m)
-        (cells,) = np.nonzero(inside & (z > self._nearest_reading_m + CELL_M / 2))
+        self.nearest_reading_m = depth.min(where=depth > 0, initial=self.nearest_reading_m)
+        (cells,) = np.nonzero(inside & (z > self.nearest_reading_m + CELL_M / 2))
         self.dark = not depth.any()
         if not len(cells):
             return
@@ -51,7 +51,7 @@ class FloorMap:
         off_level = eye[2] * np.abs(1 - readings / z[cells])
         floor = (readings > 0) & (off_level < LEVEL_M + LEVEL_RAD * away)
         # Something too near to measure hides the floor, and says nothing about it.
-        void = (readings == 0) & (clear_m > self._nearest_reading_m + CELL_M)
+        void = (readings == 0) & (clear_m > self.nearest_reading_m + CELL_M)
         seen = self._seen.ravel()
         floor |= seen[cells] == Seen.FLOOR
         void |= (seen[cells] == Seen.VOID) & (readings == 0)

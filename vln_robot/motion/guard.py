@@ -19,13 +19,15 @@ from vln_robot.core.pose import Pose
 from vln_robot.core.settings import Record
 from vln_robot.motion.floor import CELL_M, FloorMap, Seen
 from vln_robot.motion.obstacles import Obstacles
-from vln_robot.motion.rear import Rear
+from vln_robot.motion.track import Track
 
 PIXELS = 96 * 64  # of a depth image that are used
 MEMORY_S = 60.0  # between runs; within one, nothing is forgotten for its age
 SWEEP_M = 0.03  # between the poses at which a motion is checked
 EDGE_M = 0.06  # more margin at a drop-off, whose edge is never seen exactly
 BY_A_DROP_M = 0.5  # floor that was never seen isn't trusted this near one
+LEAST_READINGS = 0.05  # of a depth image
+LONGEST_MIN_RANGE_M = 1.0  # of any depth camera
 BACKING_BY_LASER_M = 0.5  # in a run; a laser sees no drop-off, so this is within the blind zone
 
 
@@ -41,8 +43,9 @@ class Guard:
 
     def forget(self) -> None:
         self._obstacles, self._floor = Obstacles(self.footprint), FloorMap()
-        self._rear = Rear(self.footprint)
-        self._has_depth = self._has_laser = self._too_close = False
+        self._track = Track(self.footprint)
+        self._has_depth = self._has_laser = self._too_close = self._blind = False
+        self.view_is_blocked = False  # by something known, that is too near for the camera to read
         self.begin_run(-math.inf)
 
     def begin_run(self, time_s: float) -> None:
@@ -52,7 +55,7 @@ class Guard:
         self._last: Pose | None = None
 
     def see_pose(self, pose: Pose, time_s: float) -> None:
-        self._rear.see_pose(pose, time_s)
+        self._track.add(pose, time_s)
 
     def see_scan(self, ranges: np.ndarray, angles: np.ndarray, laser_to_odom: np.ndarray) -> None:
         """NaN is no reading. One that is too close (-inf) is taken to touch the robot."""
@@ -60,23 +63,32 @@ class Guard:
             touching = self.footprint.reach_m + self.footprint.margin_m
             ranges = np.where(np.isneginf(ranges), touching, ranges)
             self._obstacles.see_scan(ranges, angles, laser_to_odom)
-            self._rear.see_scan(ranges, angles, laser_to_odom)
             self._has_laser = not np.isnan(ranges).all()
+
+    def shows_something(self, depth: np.ndarray) -> bool:
+        """What is within the robot's own reach is a part of it, or covers the camera."""
+        depth = readings(depth[::4, ::4])
+        return bool((depth > self.footprint.reach_m).mean() >= LEAST_READINGS)
 
     def see_depth(
         self, depth: np.ndarray, lens: Intrinsics, camera_to_odom: np.ndarray, time_s: float
     ) -> None:
+        self._blind = not self.shows_something(depth)
         scale = min(1, math.sqrt(PIXELS / depth.size))
         lens = lens.resized(*(max(1, round(scale * side)) for side in depth.shape[::-1]))
         depth = cv2.resize(depth, (lens.width, lens.height), interpolation=cv2.INTER_NEAREST_EXACT)
         self._has_depth, self._too_close = True, bool((depth == -np.inf).mean() > 0.02)
         depth = undistorted(readings(depth), lens)
+        if self._blind:
+            depth = np.where(depth > self.footprint.reach_m, depth, np.float32(0))
         lens = replace(lens, distortion=())
         self._obstacles.see_depth(depth, lens, camera_to_odom, time_s)
         eye, axis = complex(*camera_to_odom[:2, 3]), complex(*camera_to_odom[:2, 2])
         local = (self._obstacles.points - eye) * np.exp(-1j * np.angle(axis))
         clear_m = local.real[np.abs(local.imag) < local.real].min(initial=np.inf)
         self._floor.see(depth, lens, camera_to_odom, clear_m)
+        unreadable_m = max(self._floor.nearest_reading_m, self.footprint.reach_m) + CELL_M
+        self.view_is_blocked = clear_m < min(unreadable_m, LONGEST_MIN_RANGE_M)
 
     def refusal(self, pose: Pose, distance_m: float, turn_rad: float = 0.0) -> str:
         """Why the robot may not drive this far, or turn this much; empty if it may."""
@@ -86,14 +98,19 @@ class Guard:
             return "the floor drops away"
         if distance_m < 0:
             return self._refusal_to_back(pose, distance_m)
-        if not distance_m or not self._has_depth:
+        if not distance_m:
             return ""
-        if self._too_close or (self._floor.dark and not self._has_laser):
-            return "something is too close for the camera, or covers it"
+        lane = self._lane(pose, distance_m)
+        if not self._has_depth:
+            unscanned = self._has_laser and self._obstacles.scanned_free(lane).mean() < 0.5
+            return "the laser gives no reading ahead" if unscanned else ""
         if (self._floor.at(self._lane(pose, distance_m + 2 * CELL_M)) == Seen.VOID).mean() > 0.25:
             return "the floor ahead gives no depth reading"
-        lane = self._lane(pose, distance_m)
         unseen = lane[self._floor.at(lane) != Seen.FLOOR]
+        # A camera that reads nothing leaves only floor that it saw before, under the laser's eye.
+        retraceable = self._has_laser and len(unseen) <= len(lane) / 4
+        if self._too_close or ((self._blind or self._floor.dark) and not retraceable):
+            return "something is too close for the camera, or covers it"
         if self._by_a_drop(unseen):
             return "the floor ahead hasn't been seen, and is beside a drop"
         most_m = self.blind_zone.max_unseen_m or 2 * (self._floor.blind_m + STEP_M)
@@ -120,7 +137,7 @@ class Guard:
         if self._by_a_drop(lane[unknown]):
             return "the floor behind hasn't been seen, and is beside a drop"
         if self._backed_by_laser_m <= BACKING_BY_LASER_M + SWEEP_M:
-            unknown[unknown] = ~self._rear.scanned_free(lane[unknown])
+            unknown[unknown] = ~self._obstacles.scanned_free(lane[unknown])
         if unknown.sum() > 0.1 * len(lane):
             return "the floor behind hasn't been seen free, or just driven: turn round instead"
         return ""
@@ -131,7 +148,7 @@ class Guard:
         shifts = np.linspace(distance_m, 0, math.ceil(-distance_m / SWEEP_M), endpoint=False)
         swept = (body.outline(CELL_M / 2)[:, None] + shifts).ravel()
         lane = complex(*pose.xy) + swept[body.gap(swept) > 1e-9] * np.exp(1j * pose.yaw)
-        return lane, (self._floor.at(lane) != Seen.FLOOR) & ~self._rear.just_driven(lane)
+        return lane, (self._floor.at(lane) != Seen.FLOOR) & ~self._track.covers(lane)
 
     def _by_a_drop(self, points: np.ndarray) -> bool:
         return np.abs(points[:, None] - self._obstacles.drops).min(initial=np.inf) < BY_A_DROP_M

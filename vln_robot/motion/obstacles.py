@@ -7,6 +7,7 @@ import numpy as np
 
 from vln_robot.camera import Intrinsics
 from vln_robot.core.footprint import FLOOR_M, Footprint
+from vln_robot.motion.scan import Scan
 
 RANGE_M = 2.5
 VOXEL_M = (0.025, 0.025, 0.1)
@@ -24,10 +25,10 @@ class Obstacles:
 
     def __init__(self, footprint: Footprint) -> None:
         self._footprint = footprint
-        self._remembered: np.ndarray = np.empty(
-            (0, 5)
-        )  # x, y, z, when, and how often seen through since
+        # x, y, z, when, and how often seen through since
+        self._remembered: np.ndarray = np.empty((0, 5))
         self._scanned = np.empty(0, complex)
+        self._newest_scan: tuple[Scan, np.ndarray] | None = None
 
     @property
     def points(self) -> np.ndarray:
@@ -40,8 +41,17 @@ class Obstacles:
     def forget(self, before_s: float) -> None:
         self._remembered = self._remembered[self._remembered[:, 3] >= before_s]
 
+    def scanned_free(self, points: np.ndarray) -> np.ndarray:
+        """Whether a beam of the newest scan passed over each point."""
+        if not self._newest_scan:
+            return np.zeros(len(points), bool)
+        scan, laser_to_odom = self._newest_scan
+        offsets = points - complex(*laser_to_odom[:2, 3])
+        return scan.passes_over(*(laser_to_odom[:2, :2].T @ np.array([offsets.real, offsets.imag])))
+
     def see_scan(self, ranges: np.ndarray, angles: np.ndarray, laser_to_odom: np.ndarray) -> None:
         """What has passed out of a laser's arc is kept."""
+        self._newest_scan = Scan(ranges, angles), laser_to_odom
         near, eye = ranges < RANGE_M, complex(*laser_to_odom[:2, 3])
         turn = laser_to_odom[:2, :2]  # of a laser that hangs upside down, too
         x, y = turn @ (ranges[near] * np.array([np.cos(angles[near]), np.sin(angles[near])]))

@@ -11,7 +11,7 @@ import numpy as np
 
 from vln_robot.core.errors import InputError
 from vln_robot.core.moment import Moment
-from vln_robot.core.pose import Pose, wrap
+from vln_robot.core.pose import Pose
 from vln_robot.core.settings import Record, Seconds
 from vln_robot.execution.protocol import (
     ESTOP,
@@ -26,8 +26,9 @@ from vln_robot.execution.protocol import (
 )
 from vln_robot.motion.control import Limits, Phase, StepControl, Velocity
 from vln_robot.motion.guard import Guard
+from vln_robot.motion.sensors import DEPTH, LASER, ODOMETRY, SensorMonitor
 from vln_robot.motion.steps import motion_of
-from vln_robot.motion.trail import Trail
+from vln_robot.motion.track import apart
 
 JUMP_M, JUMP_RAD = 0.3, 0.6  # between two readings of odometry
 DISPLACED_M, DISPLACED_RAD = 0.05, 0.09  # from where the last step should have ended
@@ -37,14 +38,13 @@ FIRST_TICK_S = 0.02
 DRY_STEP_S = 0.5
 SPARE_STEP_S = 15.0  # beyond twice what a step takes at the lowest speed limit
 REMEMBERED_RUNS = 1000
-ODOMETRY = "odometry"
 
 _ENDED = Reason.CANCELLED, "the run was ended"
 _OVERTAKEN = Reason.STEP_ABORTED, "the next step came before this one ended"
 _JUMPED = Reason.BAD_ODOMETRY, "the odometry jumped: use the `odom` frame, not `map`"
 _ASTRAY = (
     Reason.BAD_ODOMETRY,
-    ("the robot moves against its commands: it is being teleoperated, or see REP 103's axes"),
+    "the robot moves against its commands: it is being teleoperated, or see REP 103's axes",
 )
 _STALLED = (
     Reason.BAD_ODOMETRY,
@@ -52,9 +52,14 @@ _STALLED = (
 )
 _CLOCK_JUMPED = Reason.CLOCK_SKEW, "the clock jumped: let it be slewed, not stepped"
 _ENDLESS = Reason.BAD_ODOMETRY, "a step took far too long: check the base and its odometry"
-_NO_ODOMETRY = (
-    Reason.NO_ODOMETRY,
-    "no current odometry: check its topic",
+_NO_SENSORS = (
+    Reason.NO_OBSTACLE_SENSOR,
+    "no depth image or laser scan is published: check their topics, or set allow_unguarded",
+)
+_UNKNOWN_BODY = (
+    Reason.UNKNOWN_BODY,
+    "the robot's size is unknown: give a preset as `robot`, or robot_radius_m, or all of "
+    "robot_front_m, robot_back_m and robot_width_m",
 )
 
 
@@ -64,6 +69,8 @@ class StepExecutorSettings(Record, frozen=True, kw_only=True):
     navigator_timeout_s: Seconds = 0.5
     max_step_age_s: Seconds = 1.0
     dry_run: bool = False
+    allow_unguarded: bool = False
+    simulated: bool = False  # so that the default body and a preset's mount are known to be true
 
 
 class StepExecutor:
@@ -77,14 +84,10 @@ class StepExecutor:
         send: Callable[[Velocity | StepEnding | StepResult], None],
     ) -> None:
         self.settings, self.limits, self.guard, self._send = settings, limits, guard, send
-        self.trail = Trail()
+        self.sensors = SensorMonitor(guard, settings.odom_timeout_s, settings.sensor_timeout_s)
         self.hindrance: Fault | None = None  # a fault that only the node can see
         self._estopped = False
         self._watched: Moment | None = None
-        self._complaints: dict[str, Fault] = {}
-        self._stamps: dict[str, float] = {}
-        self._odom_at: Moment | None = None
-        self._sensors: dict[str, Moment | None] = {}
         self._heartbeat: tuple[RunId, Moment] | None = None
         self._ended: OrderedDict[RunId, Fault] = OrderedDict()
         self._step: Step | None = None  # the latest that was accepted
@@ -116,6 +119,7 @@ class StepExecutor:
             self._finish("aborted", now, _OVERTAKEN)
         if not last or step.run != last.run:
             self.guard.begin_run(now.steady)
+            self.sensors.mount_check.begin_run()
         self._step, self._motion, self._started = step, motion, now
         if self._heartbeat and self._heartbeat[0] == step.run:
             self._heartbeat = step.run, now
@@ -131,52 +135,23 @@ class StepExecutor:
 
     def hear_odometry(self, stamp: float, base_to_odom: np.ndarray, now: Moment) -> None:
         """A reading that is late, frozen or not a number is no reading."""
-        latest = self.trail.latest
-        if not np.isfinite(base_to_odom).all() or not self._is_current(
-            ODOMETRY, stamp, now, self.settings.odom_timeout_s
-        ):
+        latest = self.sensors.trail.latest
+        if not np.isfinite(base_to_odom).all() or not self.sensors.is_current(ODOMETRY, stamp, now):
             return
+        if self._control:
+            self.watch(now)  # a process that was suspended must not drive on
         pose = Pose.of_matrix(base_to_odom)
-        if latest and _apart(latest[1], pose, JUMP_M, JUMP_RAD):
+        if latest and apart(latest[1], pose, JUMP_M, JUMP_RAD):
             self.guard.forget()
-            self.trail.clear()
+            self.sensors.trail.clear()
             self.stop(_JUMPED, now)
-        self.trail.add(stamp, base_to_odom)
+        self.sensors.trail.add(stamp, base_to_odom)
         self.guard.see_pose(pose, now.steady)
-        self._odom_at = now.earlier(now.stamp - stamp)
+        self.sensors.hear(ODOMETRY, stamp, now)
         under_way = self._control
         self.watch(now)
         if under_way and self._control and latest:
             self._steer(pose, max(0.0, stamp - latest[0]), now)
-
-    def expect_sensor(self, name: str) -> None:
-        """From now on, the robot moves only while this sensor is heard."""
-        self._sensors.setdefault(name, None)
-
-    def is_current(self, name: str, stamp: float, now: Moment) -> bool:
-        """False for a sensor's reading that repeats its stamp, or whose stamp is far from now."""
-        return self._is_current(name, stamp, now, self.settings.sensor_timeout_s)
-
-    def _is_current(self, name: str, stamp: float, now: Moment, timeout_s: float) -> bool:
-        repeat, self._stamps[name] = self._stamps.get(name) == stamp, stamp
-        current = not repeat and abs(now.stamp - stamp) <= timeout_s
-        if current:
-            self._complaints.pop(name, None)
-        elif not repeat:
-            message = (
-                f"the {name} is stamped {stamp - now.stamp:+.1f} s from this node's clock: "
-                "synchronise the clocks, and check use_sim_time"
-            )
-            self._complaints[name] = Reason.CLOCK_SKEW, message
-        return current
-
-    def hear_sensor(self, name: str, stamp: float, now: Moment) -> None:
-        """Its timeout runs from when the reading was taken."""
-        self._sensors[name] = now.earlier(now.stamp - stamp)
-
-    def complain(self, name: str, fault: Fault) -> None:
-        """Says why a sensor is unusable, for when its time is up."""
-        self._complaints[name] = fault
 
     @property
     def busy(self) -> bool:
@@ -223,19 +198,24 @@ class StepExecutor:
             f"the step was {age:.1f} s old: synchronise the clocks, and check use_sim_time",
         )
 
+    def missing_setup(self) -> Fault | None:
+        """What the guard lacks. A dry run goes on without it."""
+        if not self.sensors.any_expected:
+            return None if self.settings.allow_unguarded else _NO_SENSORS
+        return None if self.settings.simulated or self.guard.footprint.given else _UNKNOWN_BODY
+
     def fault(self, now: Moment) -> Fault | None:
         """What would stop the robot now."""
-        settings = self.settings
-        if self._estopped or self.hindrance:
-            return ESTOP if self._estopped else self.hindrance
-        if not self._odom_at or now.since(self._odom_at) > settings.odom_timeout_s:
-            return self._complaints.get(ODOMETRY, _NO_ODOMETRY)
+        settings, sensors = self.settings, self.sensors
+        if self._estopped:
+            return ESTOP
+        setup = None if settings.dry_run else self.missing_setup()
+        if fault := self.hindrance or sensors.fault(ODOMETRY, now) or setup:
+            return fault
         if not self.busy:
             return None
-        for name, heard_at in self._sensors.items():
-            if not heard_at or now.since(heard_at) > settings.sensor_timeout_s:
-                silent = Reason.NO_OBSTACLE_SENSOR, f"no current {name}: check its driver"
-                return self._complaints.get(name, silent)
+        if fault := sensors.fault(DEPTH, now) or sensors.fault(LASER, now):
+            return fault
         run, beat_at = self._heartbeat or (None, now)
         if (
             self._step
@@ -254,9 +234,9 @@ class StepExecutor:
         return SPARE_STEP_S + 2 * least_s
 
     def _begin(self, now: Moment) -> None:
-        assert self.trail.latest
-        origin, pose = self._origin, self.trail.latest[1]
-        if not origin or _apart(origin, pose, DISPLACED_M, DISPLACED_RAD):
+        assert self.sensors.trail.latest
+        origin, pose = self._origin, self.sensors.trail.latest[1]
+        if not origin or apart(origin, pose, DISPLACED_M, DISPLACED_RAD):
             origin = pose
         self._waiting = False
         self._control = StepControl(self._motion, origin, pose, self.limits)
@@ -264,21 +244,24 @@ class StepExecutor:
 
     def _roll_on(self) -> None:
         """If the guard objects, the step waits, and is judged again from rest."""
-        before, latest = self._control, self.trail.latest
+        before, latest = self._control, self.sensors.trail.latest
         if before and latest and before.motion.rolls and self._motion.rolls:
             control = before.then(self._motion, latest[1])
             if not self._refusal(control, latest[1]):
                 self._control, self._waiting = control, False
 
-    def _refusal(self, control: StepControl, pose: Pose) -> str:
-        return next(filter(None, starmap(self.guard.refusal, control.remaining(pose))), "")
+    def _refusal(self, control: StepControl, pose: Pose) -> Fault | None:
+        if control.driving and (objection := self.sensors.mount_check.objection):
+            return objection
+        why = next(filter(None, starmap(self.guard.refusal, control.remaining(pose))), "")
+        return (Reason.NONE, why) if why else None
 
     def _steer(self, pose: Pose, elapsed_s: float, now: Moment) -> None:
         control, step = self._control, self._step
         assert control
         assert step
         if control.phase == Phase.MOVING and (refusal := self._refusal(control, pose)):
-            self._finish("blocked", now, (Reason.NONE, refusal))
+            self._finish("blocked", now, refusal)
             return
         if self.settings.dry_run:
             return
@@ -316,7 +299,7 @@ class StepExecutor:
         if not control:
             self._answer(self._step, outcome, now, fault)
             return
-        latest = self.trail.latest
+        latest = self.sensors.trail.latest
         self._origin = None
         if outcome == "done":
             self._origin = control.target
@@ -336,7 +319,3 @@ class StepExecutor:
     def _answer(self, step: Step, outcome: StepOutcome, now: Moment, fault: Fault | None) -> None:
         reason, message = fault or (Reason.NONE, "")
         self._send(StepResult(step.run, step.step, outcome, now.stamp, reason.value, message))
-
-
-def _apart(a: Pose, b: Pose, distance_m: float, angle_rad: float) -> bool:
-    return math.dist(a.xy, b.xy) > distance_m or abs(wrap(a.yaw - b.yaw)) > angle_rad

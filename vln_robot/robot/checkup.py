@@ -11,11 +11,19 @@ import numpy as np
 
 from vln_robot.camera import Camera
 from vln_robot.camera.decode import decode_color, decode_depth
-from vln_robot.camera.mount import disagreement, measure_mount, mount_spec
+from vln_robot.camera.mount import ONE_VIEW_M, disagreement, measure_mount, mount_spec
 from vln_robot.camera.stream import COMPRESSED, IMAGE, ODOMETRY, SCAN, intrinsics_of
 from vln_robot.core.errors import VlnError
+from vln_robot.core.footprint import Footprint
+from vln_robot.motion.scan import Scan
 from vln_robot.navigator import Navigator
-from vln_robot.robot.presets import depth_advice, preset_parameters, read_camera
+from vln_robot.robot.presets import (
+    depth_advice,
+    has_moving_camera,
+    preset_parameters,
+    read_camera,
+    states_mount,
+)
 
 # Each stream's title and types, the least rate that keeps clear of its timeout, and its most lag.
 _STREAMS = {
@@ -52,7 +60,10 @@ class Finding:
 
 
 class Checkup:
-    """`locate` places the camera by TF if it can, given the two images' frames."""
+    """`locate` places the camera by TF if it can, given the two images' frames.
+
+    `in_tf` says whether TF has a frame, and is None where TF can't be read.
+    """
 
     def __init__(
         self,
@@ -61,21 +72,28 @@ class Checkup:
         camera: str,
         locate: Callable[[str, str], Camera],
         load: Callable[[Camera | None], Navigator],
+        in_tf: Callable[[str], bool] | None = None,
     ) -> None:
+        preset = preset_parameters(robot, camera)
+        self._footprint = Footprint(
+            **{k: preset[k] for k in Footprint.__struct_fields__ if k in preset}
+        )
+        self._in_tf = in_tf
+        self.unmeasured: list[str] = []
         self._survey, self._robot, self._spec = survey, robot, camera
         self.findings: list[Finding] = []
         self.parameters: dict[str, Any] = {"robot": robot, "camera": camera}
         self.parameters |= {key: self._relative(topic) for key, topic in survey.topics.items()}
         last = {name: self._stream(name) for name in _STREAMS}
+        if last["scan"]:
+            self._laser(last["scan"])
         self._base()
         frame = None
         if last["rgb"] and last["depth"]:
             frames = last["rgb"].header.frame_id, last["depth"].header.frame_id
             frame = self._guarded("camera", lambda: self._frame(locate(*frames), last))
         self._guarded("model", lambda: self._model(load, frame))
-        if not robot:
-            cure = "give --robot, or set its size and the laser's mount in the parameter file"
-            self._note("warning", "body", f"it is taken to be round, of radius 0.18 m: {cure}")
+        self._body()
 
     def _note(self, level: Literal["ok", "warning", "fault"], subject: str, text: str) -> None:
         self.findings.append(Finding(level, subject, text))
@@ -143,7 +161,11 @@ class Checkup:
             return
         topic = min(takers, key=lambda one: (one != expected, "cmd_vel" not in one, len(one)))
         self.parameters |= {"cmd_vel_topic": topic, "stamped_cmd_vel": takers[topic] != "Twist"}
-        others = f"; with a multiplexer, choose among {', '.join(takers)}" * (len(takers) > 1)
+        others = (
+            f"; with a multiplexer, choose among {', '.join(takers)}"
+            if takers.keys() - {topic}
+            else ""
+        )
         self._note("warning" if others else "ok", "base", f"{topic} takes {takers[topic]}{others}")
 
     def _frame(self, camera: Camera, last: dict[str, Any]) -> tuple[np.ndarray, np.ndarray, Camera]:
@@ -166,24 +188,58 @@ class Checkup:
                 "to metres for 32FC1 (REP 118)"
             )
         self._note("ok", "camera", f"{camera.hfov:.0f}° wide; the median depth is {median:.1f} m")
-        measured = measure_mount(camera, [depth], [np.eye(4)])
+        self._mount(camera, depth, last["depth"].header.frame_id)
+        return images["rgb"], depth, camera
+
+    def _mount(self, camera: Camera, depth: np.ndarray, frame: str) -> None:
+        """The floor's mount is written only where it can't hide TF's, since a typed one wins."""
+        typed, by_tf = states_mount(self._spec), bool(self._in_tf and self._in_tf(frame))
+        source = "--camera's" if typed else "TF's" if by_tf else "a guess"
+        self.unmeasured.append(f"the camera's x, y and yaw ({source})")
+        if typed and by_tf:
+            self._note("warning", "mount", "the height in --camera overrides TF: leave it out")
+        measured = measure_mount(camera, [depth], [np.eye(4)], ONE_VIEW_M)
         if not measured:
-            self._note(
-                "warning", "mount", "no floor is seen: face open floor, or tilt the camera down"
-            )
-        elif note := disagreement(camera, measured):
+            self.unmeasured.append(f"the camera's height, pitch and roll ({source})")
+            cure = "face open floor, or tilt the camera down"
+            self._note("warning", "mount", f"no floor is seen, so it wasn't measured: {cure}")
+        elif not (note := disagreement(camera, measured)):
+            self._note("ok", "mount", f"the floor agrees with {mount_spec(camera)}")
+        elif by_tf:
+            self._note("warning", "mount", f"{note}: correct the robot's URDF, or base_height_m")
+        elif has_moving_camera(self._robot, self._spec):
+            self._note("warning", "mount", f"{note}: this camera moves, so publish it in TF")
+        elif not self._in_tf and {"tf", "tf_static"} & set(map(self._relative, self._survey.types)):
+            cure = "TF may have it, but tf2_ros is missing here: run this on the robot"
+            self._note("warning", "mount", f"{note}; {cure}")
+        else:
             self._note("warning", "mount", f"{note}; the parameter file has the floor's")
             kept = [
                 part
                 for part in self._spec.split(",")
-                if part.partition("=")[0].strip().lower()
-                not in ("", "height", "pitch", "roll", "x", "y", "yaw")
+                if part.partition("=")[0].strip().lower() not in ("", "height", "pitch", "roll")
             ]
-            place = f"x={camera.x:.3f},y={camera.y:.3f},yaw={camera.yaw:.1f}"
-            self.parameters["camera"] = ",".join([*kept, mount_spec(measured), place])
-        else:
-            self._note("ok", "mount", mount_spec(measured))
-        return images["rgb"], depth, camera
+            self.parameters["camera"] = ",".join([*kept, mount_spec(measured)])
+
+    def _laser(self, message: Any) -> None:
+        """A stream of the right rate may still hold nothing."""
+        if not (self._in_tf and self._in_tf(message.header.frame_id)):
+            self.unmeasured.append("the laser's mount (laser_x_m, laser_y_m and laser_yaw_deg)")
+        if not Scan.of_message(message).has_returns_beyond(self._footprint.reach_m):
+            self.findings = [
+                one for one in self.findings if (one.subject, one.level) != ("laser", "ok")
+            ]
+            cure = "uncover it, check that it spins, or bring a wall into its range"
+            self._note("fault", "laser", f"its scan has no returns beyond the robot itself: {cure}")
+
+    def _body(self) -> None:
+        if self._footprint.given:
+            self.unmeasured.append("the robot's size (the preset's)")
+            return
+        keys = "robot_radius_m, or robot_front_m, robot_back_m and robot_width_m"
+        self.unmeasured.append(f"the robot's size: add robot_height_m, and {keys}")
+        cure = f"give --robot, or add {keys} to the parameter file"
+        self._note("warning", "body", f"its size is unknown, so it will refuse to move: {cure}")
 
     def _model(
         self,
@@ -194,7 +250,7 @@ class Checkup:
         if frame:
             navigator.reset(tokens=[[2]])
             navigator.step(*frame[:2])
-        profile = ", with its profile" * bool(navigator.profile)
+        profile = ", with its profile" if navigator.profile else ""
         self._note(
             "ok", "model", f"it runs on the {navigator.device} in {navigator.precision}{profile}"
         )

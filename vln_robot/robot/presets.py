@@ -21,6 +21,7 @@ _OPTICS = ("hfov", "color", "depth", "depth_to_color")
 class Preset(Record, frozen=True, kw_only=True):
     camera: dict[str, Any] = {}
     carries: str = ""  # a robot's camera, by the name of its preset
+    moving_camera: bool = False  # on a head, so that only TF can know its mount
     parameters: dict[str, Any] = {}  # of the nodes
     humble: dict[str, Any] = {}  # those that differ on that release of ROS
     advice: str = ""  # for when no depth comes
@@ -65,6 +66,10 @@ def preset_parameters(robot: str, camera: str) -> dict[str, Any]:
 def depth_advice(robot: str, camera: str) -> str:
     """How to turn depth on."""
     return next((one.advice for one in reversed(presets(robot, camera)) if one.advice), "")
+
+
+def has_moving_camera(robot: str, camera: str) -> bool:
+    return any(one.moving_camera for one in presets(robot, camera))
 
 
 def is_preset(spec: str, robot: str = "") -> bool:

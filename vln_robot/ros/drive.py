@@ -7,7 +7,6 @@ from typing import Annotated
 
 import msgspec
 import numpy as np
-from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
@@ -19,16 +18,19 @@ from vln_robot.core.footprint import Footprint
 from vln_robot.core.moment import seconds
 from vln_robot.core.pose import odometry_transform
 from vln_robot.core.settings import Record
-from vln_robot.execution.protocol import Reason, Status, StepEnding, StepResult
+from vln_robot.execution.protocol import Fault, Reason, Status, StepEnding, StepResult
 from vln_robot.motion.control import Limits, Velocity
 from vln_robot.motion.guard import BlindZone, Guard
+from vln_robot.motion.scan import Scan
+from vln_robot.motion.sensors import DEPTH, LASER
 from vln_robot.motion.step_executor import StepExecutor, StepExecutorSettings
 from vln_robot.motion.steps import address_of, read_step
 from vln_robot.robot.config import RobotConfig
+from vln_robot.ros.messaging.commands import BaseLink, CommandPublisher
 from vln_robot.ros.messaging.image_subscriber import AnyImage, ImageSubscriber
-from vln_robot.ros.messaging.messages import header
 from vln_robot.ros.messaging.mounts import Mounts, tf_lookup
 from vln_robot.ros.messaging.node import LATCHED, NEWEST, VlnNode, run_node
+from vln_robot.ros.watchdog import Watchdog
 from vln_robot.runtime.profile import ProfileNotes
 
 WATCH_S = 0.05
@@ -36,7 +38,6 @@ DISCOVER_S = 0.5
 STARTING_S = 0.9  # until then, a sensor that is there may not have been discovered
 DEPTH_PERIOD_S = 0.09  # frames that come faster than about 10 Hz aren't decoded
 LINGER_S = 10.0  # after the last step, before the depth images are let go
-DEPTH, LASER = "depth image", "laser scan"
 
 
 class DriveSettings(Record, frozen=True, kw_only=True):
@@ -46,7 +47,7 @@ class DriveSettings(Record, frozen=True, kw_only=True):
 class DriveNode(VlnNode):
     def __init__(self) -> None:
         super().__init__("drive")
-        self._settings = self.settings(DriveSettings)
+        stop_speed_m_s = self.settings(DriveSettings).stop_speed_m_s
         self._config = config = self.settings(RobotConfig)
         self._mounts = Mounts(config, tf_lookup(self, config.base_frame))
         self._profile, self._run = config.profile, object()
@@ -56,12 +57,21 @@ class DriveNode(VlnNode):
             self.settings(StepExecutorSettings), self.settings(Limits), self._guard, self._send
         )
         self._needed_at = self._decoded_at = -np.inf
-        self._guarded, self._refusal, self._born = False, "", self.now().steady
+        self._sensors, self.dry_run = executor.sensors, executor.settings.dry_run
+        self._refusal = self._correction = ""
+        self._wrong_base: Fault | None = None
         self._answer = self.json_publisher("vln/step_result")
         self._announce = self.json_publisher("vln/step_ending")
-        if not executor.settings.dry_run:
-            kind = TwistStamped if config.stamped_cmd_vel else Twist
-            self._cmd_vel = self.create_publisher(kind, config.cmd_vel_topic, 1)
+        if not self.dry_run:
+            link = BaseLink(
+                self.resolve_topic_name(config.cmd_vel_topic),
+                config.stamped_cmd_vel,
+                config.base_frame,
+                stop_speed_m_s,
+            )
+            self._commands = CommandPublisher(self, link)
+            self._watchdog = Watchdog(self.get_namespace(), link)
+        self._born, self._starting = self.now().steady, True
         self._depth = ImageSubscriber(
             self, config.depth_topic, config.depth_info_topic, self._on_depth
         )
@@ -71,12 +81,34 @@ class DriveNode(VlnNode):
         self.subscribe_estop(executor.set_estop)
         self.subscribe_json("vln/status", Status, self._on_status)
         self.create_subscription(String, "vln/step", self._on_step, 10)
-        self.every(WATCH_S, lambda: executor.watch(self.now()))
+        self.every(WATCH_S, self._watch)
         self.every(DISCOVER_S, self._discover)
         self.diagnose(self._health)
 
     def close(self) -> None:
         self._step_executor.stop((Reason.SHUTDOWN, "the drive was shut down"), self.now())
+        if not self.dry_run:
+            self._watchdog.close()
+
+    def _watch(self) -> None:
+        now = self.now()
+        self._step_executor.hindrance = self._hindrance()
+        self._step_executor.watch(now)
+        if not self.dry_run:
+            self._watchdog.feed(now.stamp)
+
+    def _hindrance(self) -> Fault | None:
+        if duplicate := self.presence.duplicate:
+            return Reason.DUPLICATE_NODE, duplicate
+        if self._starting:
+            return Reason.NO_OBSTACLE_SENSOR, "the drive is still looking for sensors"
+        if self.dry_run:
+            return None
+        if self.presence.met_dry_run:
+            return Reason.DUPLICATE_NODE, "a dry run was started beside this drive: restart it"
+        if not self._watchdog.alive:
+            return Reason.NO_DRIVE, "the drive's watchdog has ended: restart the drive"
+        return self._wrong_base
 
     def _send(self, value: Velocity | StepEnding | StepResult) -> None:
         if isinstance(value, StepEnding):
@@ -88,39 +120,43 @@ class DriveNode(VlnNode):
                 self._refusal = value.message
                 self.get_logger().warning(f"{value.outcome}: {value.message}")
             return
-        twist = Twist()
-        twist.linear.x, twist.angular.z = map(float, value)
+        stamp = self.now().stamp
+        if any(value):
+            self._watchdog.arm(stamp)
+        self._commands.send(*value, stamp)
         if not any(value):
-            twist.linear.x = self._settings.stop_speed_m_s
-        stamp = header(self.now().stamp, self._config.base_frame)
-        stamped = self._config.stamped_cmd_vel
-        self._cmd_vel.publish(TwistStamped(header=stamp, twist=twist) if stamped else twist)
+            self._watchdog.disarm(stamp)
 
     def _health(self) -> tuple[str, dict[str, object]]:
-        _, fault = self._step_executor.fault(self.now()) or (None, "")
-        return fault, {"moving": self._step_executor.busy, "last stop": self._refusal}
+        executor, sensors = self._step_executor, self._sensors
+        _, fault = (
+            executor.fault(self.now())
+            or executor.missing_setup()
+            or sensors.complaint
+            or sensors.mount_check.objection
+            or (None, "")
+        )
+        values = {"moving": executor.busy, "last stop": self._refusal}
+        return fault, values | {"mount correction": self._correction}
 
     def _discover(self) -> None:
         """A sensor that exists is one that the robot must hear in order to move."""
-        config, executor = self._config, self._step_executor
+        config = self._config
         for sensor, topic in ((DEPTH, config.depth_topic), (LASER, config.scan_topic)):
             if self.count_publishers(self.resolve_topic_name(topic)):
-                self._guarded = True
-                executor.expect_sensor(sensor)
+                self._sensors.expect(sensor)
         if self.count_publishers(self.resolve_topic_name("vln/decision")):
-            executor.expect_sensor(DEPTH)  # the navigator has one, even if we haven't found it yet
-        if executor.busy or self.now().steady - self._needed_at < LINGER_S:
+            self._sensors.expect(DEPTH)  # the navigator has one, even if we haven't found it yet
+        if self._step_executor.busy or self.now().steady - self._needed_at < LINGER_S:
             self._depth.connect()
         else:
             self._depth.disconnect()
         takers = self.get_subscriptions_info_by_topic(self.resolve_topic_name(config.cmd_vel_topic))
         kinds = {taker.topic_type.rpartition("/")[2] for taker in takers}
-        executor.hindrance = None
-        if self.now().steady - self._born < STARTING_S:
-            executor.hindrance = Reason.NO_OBSTACLE_SENSOR, "the drive is still looking for sensors"
-        elif kinds and config.command_type not in kinds and not executor.settings.dry_run:
+        self._starting, self._wrong_base = self.now().steady - self._born < STARTING_S, None
+        if kinds and config.command_type not in kinds:
             cure = f"set stamped_cmd_vel to {str(not config.stamped_cmd_vel).lower()}"
-            executor.hindrance = Reason.BAD_BASE, f"the base takes {kinds.pop()}: {cure}"
+            self._wrong_base = Reason.BAD_BASE, f"the base takes {kinds.pop()}: {cure}"
 
     def _wake(self, run: object) -> None:
         self._needed_at = self.now().steady
@@ -128,6 +164,8 @@ class DriveNode(VlnNode):
             self._run = run
             self._discover()
             self._read_profile()
+            if self.dry_run and (missing := self._step_executor.missing_setup()):
+                self.get_logger().warning(f"but for dry_run, it would refuse: {missing[1]}")
 
     def _on_profile(self, message: String) -> None:
         self._profile = message.data
@@ -155,10 +193,7 @@ class DriveNode(VlnNode):
             return
         if step.action != "stop":
             self._wake(step.run)
-        if step.action == "forward" and not self._guarded:
-            self.get_logger().warning(
-                "no depth image or laser scan is published: nothing guards the way", once=True
-            )
+        self._step_executor.hindrance = self._hindrance()
         self._step_executor.take_step(step, self.now())
 
     def _on_odometry(self, odometry: Odometry) -> None:
@@ -167,38 +202,34 @@ class DriveNode(VlnNode):
         )
 
     def _on_scan(self, scan: LaserScan) -> None:
-        now, stamp, base = self.now(), seconds(scan), self._step_executor.trail.at(seconds(scan))
-        if not self._step_executor.is_current(LASER, stamp, now) or base is None:
-            return
-        ranges = np.asarray(scan.ranges, np.float32)
-        invalid = np.isfinite(ranges) & (
-            (ranges < max(scan.range_min, 1e-3)) | (ranges > scan.range_max)
-        )
-        angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
-        laser_to_odom = base @ self._mounts.laser(scan.header.frame_id)
-        self._guard.see_scan(np.where(invalid, np.nan, ranges), angles, laser_to_odom)
-        self._step_executor.hear_sensor(LASER, stamp, now)
+        now, stamp = self.now(), seconds(scan)
+        if self._sensors.is_current(LASER, stamp, now):
+            mount = self._mounts.laser(scan.header.frame_id)
+            self._sensors.see_scan(Scan.of_message(scan), mount, stamp, now)
 
     def _on_depth(self, image: AnyImage) -> None:
-        now, stamp, base = self.now(), seconds(image), self._step_executor.trail.at(seconds(image))
+        now, stamp, sensors = self.now(), seconds(image), self._sensors
         if (
-            not self._step_executor.is_current(DEPTH, stamp, now)
-            or base is None
+            not sensors.is_current(DEPTH, stamp, now)
             or self._depth.awaits_info
+            or 0 < stamp - self._decoded_at < DEPTH_PERIOD_S
         ):
             return
-        if not 0 < stamp - self._decoded_at < DEPTH_PERIOD_S:
-            try:
-                depth, frame = decode_depth(image), image.header.frame_id
-                camera = self._mounts.camera(frame, frame, Camera())
-                camera = camera.mounted_as(self._measured or camera)
-                lens = self._depth.intrinsics(depth) or camera.depth_intrinsics(*depth.shape[::-1])
-            except InputError as error:
-                self._step_executor.complain(DEPTH, (Reason.BAD_IMAGE, str(error)))
-                return
-            self._guard.see_depth(depth, lens, base @ camera.depth_to_base, now.steady)
-            self._decoded_at = stamp
-        self._step_executor.hear_sensor(DEPTH, stamp, now)
+        self._decoded_at, frame = stamp, image.header.frame_id
+        try:
+            depth = decode_depth(image)
+            camera = self._mounts.camera(frame, frame, Camera())
+            camera = camera.mounted_as(self._measured or camera)
+            camera = camera.with_lenses(None, self._depth.intrinsics(depth))
+        except InputError as error:
+            sensors.complain(DEPTH, (Reason.BAD_IMAGE, str(error)))
+            return
+        known = self._step_executor.settings.simulated or self._measured
+        guessed = not known and self._mounts.is_guess(frame)
+        sensors.see_depth(depth, camera, stamp, now, guessed=guessed)
+        if (correction := sensors.mount_check.correction) and not self._correction:
+            self.get_logger().warning(f"{correction}: the guard uses the floor's; run `doctor`")
+        self._correction = correction
 
 
 def main() -> int:

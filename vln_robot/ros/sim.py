@@ -29,7 +29,6 @@ from vln_robot.sim.noise import SensorNoise
 TICK_S = 0.05
 HURRIED_SENSOR_PERIOD_S = 0.02  # on the wall clock: a hurried simulator skips frames while moving
 LONGEST_SKIP_S = 0.4
-BASE_TIMEOUT_S = 0.5
 Index = Annotated[int, msgspec.Meta(ge=0, le=10**6)]
 Jump = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
@@ -51,10 +50,8 @@ class SimNode(VlnNode):
     def __init__(self) -> None:
         super().__init__("sim")
         self._settings = settings = self.settings(SimSettings)
-        self._config, self._drivers = config, drivers = (
-            self.settings(RobotConfig),
-            self.settings(SimDriverConfig),
-        )
+        self._config = config = self.settings(RobotConfig)
+        self._driver_config = driver_config = self.settings(SimDriverConfig)
         side = settings.image_size
         camera = simulated_camera(config.camera, side, config.robot) or Camera()
         self._camera = camera.sized(side, side)
@@ -62,7 +59,10 @@ class SimNode(VlnNode):
             settings.split, settings.seed, settings.data, settings.world, settings.scenes
         )
         self._dataset.check(goals=False)
-        noise, body = parse_spec(drivers.sim_noise, SensorNoise), Body.of(self.settings(Footprint))
+        noise, body = (
+            parse_spec(driver_config.sim_noise, SensorNoise),
+            Body.of(self.settings(Footprint)),
+        )
         self._world = self._dataset.open(noise, body)
         self._reset(settings.episode)
         self._world.observe(self._camera)  # compiles the renderer before the clock starts
@@ -70,8 +70,8 @@ class SimNode(VlnNode):
         self._ticked = self._sensed = time.monotonic()
         self._answered = False
         self._clock_out = self.create_publisher(Clock, "/clock", 1)
-        self._outlets = SimDrivers(self, config, drivers)
-        self._cameras = [(self._camera, self._outlets)]
+        self._drivers = SimDrivers(self, config, driver_config)
+        self._cameras = [(self._camera, self._drivers)]
         if other := config.second(self.settings(SecondCamera)):
             camera = (simulated_camera(other.camera, side) or Camera()).sized(side, side)
             self._cameras.append(
@@ -81,7 +81,7 @@ class SimNode(VlnNode):
         kind = TwistStamped if config.stamped_cmd_vel else Twist
         self.create_subscription(kind, config.cmd_vel_topic, self._on_command, 1)
         self.subscribe_json("sim/episode", Index, self._reset)  # type: ignore[arg-type]
-        self.subscribe_json("sim/faults", Faults, self._outlets.set_faults)
+        self.subscribe_json("sim/faults", Faults, self._drivers.set_faults)
         self.subscribe_json("sim/clock_jump", Jump, self._jump)  # type: ignore[arg-type]
 
     def spin_some(self, executor: Executor) -> None:
@@ -103,7 +103,7 @@ class SimNode(VlnNode):
         self._stamp += seconds
         self._commanded_at += seconds
         self._sensed_at += seconds
-        self._outlets.set_faults({})
+        self._drivers.set_faults({})
 
     def _on_command(self, command: Twist | TwistStamped) -> None:
         twist = getattr(command, "twist", command)
@@ -114,19 +114,19 @@ class SimNode(VlnNode):
     def _tick(self) -> None:
         answered, self._answered, self._ticked = self._answered, False, time.monotonic()
         self._stamp = round(self._stamp + TICK_S, 6)
-        if self._stamp - self._commanded_at > BASE_TIMEOUT_S:
+        if 0 < self._driver_config.sim_base_timeout_s < self._stamp - self._commanded_at:
             self._velocity = Velocity()
         forward, turn = self._velocity
         free = self._world.move(forward * TICK_S, turn * TICK_S)
         self._contacts += not free
         self._clock_out.publish(Clock(clock=time_message(self._stamp)))
-        self._outlets.odometry(
+        self._drivers.odometry(
             self._stamp,
             Pose.of_matrix(self._start @ self._world.odometry.matrix()),
             self._velocity if free else Velocity(),
         )
         waited_s = self._stamp - self._sensed_at
-        due = waited_s > 1 / self._drivers.sim_camera_hz - TICK_S / 2
+        due = waited_s > 1 / self._driver_config.sim_camera_hz - TICK_S / 2
         hurried = (
             self._ticked - self._sensed < HURRIED_SENSOR_PERIOD_S and waited_s < LONGEST_SKIP_S
         )
@@ -139,13 +139,13 @@ class SimNode(VlnNode):
         world = self._world
         x, y, yaw = map(float, world.pose)
         self._truth(Truth(self._stamp, self._episode, (x, y, yaw), self._contacts))
-        if height_m := self._drivers.sim_laser_height_m:
-            self._outlets.scan(self._stamp, world.scan(BEAMS, height_m, self._config.laser))
-        for camera, outlets in self._cameras:
+        if height_m := self._driver_config.sim_laser_height_m:
+            self._drivers.scan(self._stamp, world.scan(BEAMS, height_m, self._config.laser))
+        for camera, drivers in self._cameras:
             assert camera.color
             rgb, depth = world.observe(camera)
-            outlets.image("rgb", self._stamp, rgb, camera.color)
-            outlets.image("depth", self._stamp, depth, camera.depth or camera.color)
+            drivers.image("rgb", self._stamp, rgb, camera.color)
+            drivers.image("depth", self._stamp, depth, camera.depth or camera.color)
 
 
 def main() -> int:

@@ -16,6 +16,8 @@ from vln_robot.core.pose import Pose
 from vln_robot.execution.protocol import Step, StepEnding, StepResult
 from vln_robot.motion.control import Limits, Velocity
 from vln_robot.motion.guard import PIXELS, Guard
+from vln_robot.motion.scan import Scan
+from vln_robot.motion.sensors import DEPTH, LASER
 from vln_robot.motion.step_executor import StepExecutor, StepExecutorSettings
 from vln_robot.sim.contact import SPACING_M, ContactModel
 from vln_robot.sim.embedded import EmbeddedWorld
@@ -64,18 +66,23 @@ class GuardedBase:
         self.world, self.tick_s, self._laser = world, tick_s, laser
         lens = camera.depth or camera.color_intrinsics(96, 96)
         scale = min(1, math.sqrt(PIXELS / lens.width / lens.height))  # the guard uses no more
-        self._lens = lens.resized(int(scale * lens.width), int(scale * lens.height))
-        self._camera = replace(camera, depth=self._lens)
+        lens = lens.resized(int(scale * lens.width), int(scale * lens.height))
+        self._camera = replace(camera, depth=lens)
         self._executor = StepExecutor(
-            StepExecutorSettings(), limits or Limits(), Guard(footprint), self._receive
+            StepExecutorSettings(simulated=True),
+            limits or Limits(),
+            Guard(footprint),
+            self._receive,
         )
+        for name in (DEPTH, LASER) if laser else (DEPTH,):
+            self._executor.sensors.expect(name)
         self.news: list[StepEnding | StepResult] = []  # until the caller clears it
         self.on_tick: Callable[[], None] = lambda: None  # for moving obstacles
         self.contacts = self.falls = self.grid_contacts = 0
         self._contact_model = ContactModel(world.scene)
         self._touching = self._overhanging = self._off_grid = False
         self._ticks, self._command, self._speeds = 0, Velocity(), np.zeros(2)
-        self._readings: tuple[Pose, np.ndarray, np.ndarray | None] | None = None
+        self._readings: tuple[float, np.ndarray, np.ndarray | None] | None = None
         while self.now.stamp < 2 * SENSOR_PERIOD_S:
             self.tick()
 
@@ -140,13 +147,12 @@ class GuardedBase:
             world.carry_to(there)
 
     def _sense(self) -> None:
-        world, guard, laser = self.world, self._executor.guard, self._laser
+        world, sensors, laser, now = self.world, self._executor.sensors, self._laser, self.now
         if self._readings:
-            (pose, depth, ranges), self._readings = self._readings, None
-            camera_to_odom = pose.matrix() @ self._camera.depth_to_base
-            guard.see_depth(depth, self._lens, camera_to_odom, self.now.steady)
+            (stamp, depth, ranges), self._readings = self._readings, None
             if laser and ranges is not None:
-                guard.see_scan(ranges, ANGLES, pose.matrix() @ laser.mount.matrix())
+                sensors.see_scan(Scan(ranges, ANGLES), laser.mount.matrix(), stamp, now)
+            sensors.see_depth(depth, self._camera, stamp, now)
         if self._ticks % round(SENSOR_PERIOD_S / self.tick_s) == 0:
             ranges = world.scan(len(ANGLES), laser.height_m, laser.mount) if laser else None
-            self._readings = world.odometry, world.observe_depth(self._camera), ranges
+            self._readings = now.stamp, world.observe_depth(self._camera), ranges

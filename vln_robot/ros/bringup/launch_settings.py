@@ -1,14 +1,17 @@
-"""Which nodes start, with which parameters. The launch files and the demo both ask here."""
+"""Which nodes start, with which parameters. The launch files and the demo both ask here.
+
+`ros2 launch` runs under the system's Python, so this may need only the standard library.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from vln_robot.core.choices import ADAPTATIONS, BACKENDS, PRECISIONS
 from vln_robot.core.errors import InputError
-from vln_robot.robot.presets import presets
+from vln_robot.core.spelling import nearest, squeezed
 
 # Each launch argument: its type, the nodes that get it as a parameter, and its help.
 # One that is left empty leaves the parameter to the files.
@@ -55,8 +58,18 @@ def arguments(*, simulated: bool) -> dict[str, tuple[type, str, str]]:
     return {**ARGUMENTS, **SIM_ARGUMENTS} if simulated else dict(ARGUMENTS)
 
 
+def check_names(names: Iterable[str], *, simulated: bool, included: bool) -> None:
+    """`ros2 launch` ignores an unknown argument. A file that includes ours has its own, too."""
+    known = arguments(simulated=simulated)
+    for name in names:
+        if name not in known and (not included or squeezed(name) in map(squeezed, known)):
+            raise InputError(
+                f"there is no launch argument {name!r}; the nearest is {nearest(name, known)!r}. "
+                "Other parameters go in a params_file"
+            )
+
+
 def plan(given: Mapping[str, str], *, simulated: bool, calibrating: bool = False) -> list[NodePlan]:
-    presets(given.get("robot", ""), given.get("camera", ""))  # a wrong name starts nothing
     files = []
     if given.get("params_file"):
         files.append(Path(given["params_file"]).expanduser())
@@ -73,6 +86,8 @@ def plan(given: Mapping[str, str], *, simulated: bool, calibrating: bool = False
             parameters["profile"] = ""  # there is none yet; calibration will announce it
         if simulated and node != "sim":
             parameters["use_sim_time"] = True
+        if simulated and node == "drive":
+            parameters["simulated"] = True
         if simulated and node in ("sim", "drive"):
             parameters["cmd_vel_topic"] = "sim/cmd_vel"  # which no real base listens to
         plans.append(NodePlan(node, given.get("namespace", ""), tuple(files), parameters))

@@ -41,6 +41,14 @@ class Mounts:
         camera = self.stated or otherwise
         return camera if self._typed else self.by_tf(camera, color_frame, depth_frame) or camera
 
+    def is_guess(self, frame: str) -> bool:
+        """Whether the mount of the camera with this frame is only a preset's, or the default."""
+        return not (self._typed or self.places(frame))
+
+    def places(self, frame: str) -> bool:
+        """Whether TF has this frame."""
+        return self._to_floor(frame) is not None
+
     def laser(self, frame: str) -> np.ndarray:
         found = self._to_floor(frame)
         return self._config.laser.matrix() if found is None else found
@@ -50,12 +58,20 @@ class Mounts:
         return None if pose is None else transform((0, 0, self._config.base_height_m)) @ pose
 
 
+def can_read_tf() -> bool:
+    try:
+        import tf2_ros  # noqa: F401
+    except ModuleNotFoundError:
+        return False
+    return True
+
+
 def tf_lookup(node: Node, base_frame: str) -> Lookup:
     """The newest transforms, or none where ROS has no `tf2_ros`."""
-    try:
-        import tf2_ros
-    except ModuleNotFoundError:
+    if not can_read_tf():
         return lambda _: None
+    import tf2_ros
+
     buffer = tf2_ros.Buffer()
     tf2_ros.TransformListener(buffer, node)  # the node's subscriptions keep it alive
 

@@ -7,6 +7,8 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,24 +18,42 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
+from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
-from std_msgs.msg import Bool, String
+from std_msgs.msg import String
 
-from vln_robot.core.errors import InputError
+from vln_robot.core.errors import InputError, VlnError
 from vln_robot.core.moment import Moment
 from vln_robot.core.settings import Record
+from vln_robot.robot.parameters import ParameterFile, check_parameters
 from vln_robot.robot.presets import preset_parameters
+from vln_robot.ros.messaging.estop import EstopSubscriber
 from vln_robot.ros.messaging.messages import header
+from vln_robot.ros.messaging.presence import Presence
+from vln_robot.ros.messaging.qos import LATCHED as LATCHED
+from vln_robot.ros.messaging.qos import NEWEST as NEWEST
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears any publisher
 FLUSH_S = 0.2  # for the last messages to leave before the process does
 
 
 class VlnNode(Node):
+    presence: Presence  # once `run_node` runs it
+    dry_run = False
+
+    def __init__(self, role: str, **options: Any) -> None:
+        """`role` is the node's name, unless that is remapped."""
+        super().__init__(role, **options)
+        self.role = role
+
+    def check_parameters(self, files: list[ParameterFile]) -> None:
+        """ROS itself ignores a parameter that isn't declared, and has no public list of them."""
+        undeclared = [name for name in self._parameter_overrides if not self.has_parameter(name)]
+        check_parameters(
+            self.get_fully_qualified_name(), self._parameter_overrides, undeclared, files
+        )
+
     def settings(self, shape: type[R]) -> R:
         """Declares each field as a read-only parameter, which presets may have a default for."""
         preset = preset_parameters(
@@ -98,13 +118,8 @@ class VlnNode(Node):
         self.create_subscription(String, topic, receive, qos)
 
     def subscribe_estop(self, callback: Callable[[bool, Moment], None]) -> None:
-        """No one QoS hears both a latched stop from before we started and a best-effort one."""
-
-        def receive(stop: Bool) -> None:
-            callback(stop.data, self.now())
-
-        for qos in (LATCHED, qos_profile_sensor_data):
-            self.create_subscription(Bool, "vln/estop", receive, qos)
+        """`callback` gets whether it is pressed: at first, and at each change."""
+        EstopSubscriber(self, lambda pressed: callback(pressed, self.now()))
 
     def spin_some(self, executor: Executor) -> None:
         executor.spin_once(timeout_sec=0.1)
@@ -124,25 +139,44 @@ def noted_stop_signals() -> list[int]:
 def run_node(
     make: Callable[[], VlnNode], make_executor: Callable[[], Executor] = SingleThreadedExecutor
 ) -> int:
-    """Spins until a signal. rclpy's own handler would end the context before `close` runs."""
+    """Spins until a signal; returns 2 for unusable parameters, or if this is a second copy.
+
+    rclpy's own signal handler would end the context before `close` runs.
+    """
     signals = noted_stop_signals()
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    gc.disable()  # start-up makes many objects and little garbage
     try:
-        node = make()
-    except InputError as error:
+        node = _start(make)
+        _spin(node, make_executor(), signals)
+    except VlnError as error:
         print(f"vln-robot: {error}", file=sys.stderr)
-        return 2
+        return 2 if isinstance(error, InputError) else 1
+    return 0
+
+
+def _start(make: Callable[[], VlnNode]) -> VlnNode:
+    paths = [path for option, path in pairwise(sys.argv) if option == "--params-file"]
+    files = [ParameterFile.read(Path(path)) for path in paths]
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS can't start: {' '.join(str(error).split())}") from error
+    gc.disable()  # start-up makes many objects and little garbage
+    node = make()
+    node.check_parameters(files)
+    node.presence = Presence(node)
     gc.freeze()  # nor does a step have to wait while those are searched
     gc.enable()
-    executor = make_executor()
+    return node
+
+
+def _spin(node: VlnNode, executor: Executor, signals: list[int]) -> None:
     executor.add_node(node)
     try:
         while not signals:
             node.spin_some(executor)
+            node.presence.check()
     finally:
         node.close()
         time.sleep(FLUSH_S)
         node.destroy_node()
         rclpy.shutdown()
-    return 0

@@ -27,7 +27,9 @@ from vln_robot.ros.messaging.messages import camera_info, header, image_message,
 BEAMS = 360
 LATE_S = 2.0
 Stream = Literal["rgb", "depth", "odom", "scan"]
-Faults = dict[Stream, Literal["lost", "frozen", "late"]]
+# A frozen stream repeats its last message, and a stuck one its data under new stamps.
+# An empty one is all zeros, which for the colour image is darkness.
+Faults = dict[Stream, Literal["lost", "frozen", "late", "stuck", "empty"]]
 
 
 class SimDriverConfig(Record, frozen=True, kw_only=True):
@@ -38,6 +40,7 @@ class SimDriverConfig(Record, frozen=True, kw_only=True):
     sim_delay_s: Annotated[float, msgspec.Meta(ge=0, le=10)] = 0.0
     sim_noise: str = ""
     sim_laser_height_m: Annotated[float, msgspec.Meta(ge=0, le=3)] = 0.18  # 0 for no laser
+    sim_base_timeout_s: Annotated[float, msgspec.Meta(ge=0, le=60)] = 0.5  # 0 for none
 
 
 class SimDrivers:
@@ -45,13 +48,13 @@ class SimDrivers:
         self,
         node: Node,
         config: RobotConfig,
-        drivers: SimDriverConfig,
+        driver_config: SimDriverConfig,
         streams: Sequence[str] = get_args(Stream),
     ) -> None:
-        self._config, self._drivers = config, drivers
+        self._config, self._driver_config = config, driver_config
         self.faults: Faults = {}
         kinds: dict[str, Any] = {"odom": Odometry} | (
-            {"scan": LaserScan} if drivers.sim_laser_height_m else {}
+            {"scan": LaserScan} if driver_config.sim_laser_height_m else {}
         )
         kinds = {name: kind for name, kind in kinds.items() if name in streams}
         for stream in ("rgb", "depth"):
@@ -59,7 +62,7 @@ class SimDrivers:
             kinds |= {stream: CompressedImage if packed else Image, f"{stream}_info": CameraInfo}
         self._publishers: dict[str, Any] = {}
         for name, kind in kinds.items():
-            lossy = name in drivers.sim_best_effort.split()
+            lossy = name in driver_config.sim_best_effort.split()
             policy = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
             qos = QoSProfile(depth=10 if name == "odom" else 1, reliability=policy)
             self._publishers[name] = node.create_publisher(
@@ -67,10 +70,11 @@ class SimDrivers:
             )
         self._waiting: dict[str, deque[tuple[float, Any]]] = {name: deque() for name in kinds}
         self._last: dict[str, Any] = {}
+        self._data: dict[str, np.ndarray] = {}
 
     def odometry(self, stamp: float, pose: Pose, velocity: Velocity) -> None:
         message = Odometry(header=header(stamp, "odom"), child_frame_id=self._config.base_frame)
-        set_pose(message.pose.pose, pose)
+        set_pose(message.pose.pose, Pose(*self._spoiled("odom", np.array(pose))))
         message.twist.twist.linear.x, message.twist.twist.angular.z = map(float, velocity)
         self._send("odom", stamp, message)
 
@@ -78,20 +82,21 @@ class SimDrivers:
         scan = LaserScan(header=header(stamp, "sim_laser"), range_min=0.05, range_max=30.0)
         scan.angle_min, scan.angle_increment = -math.pi, math.tau / BEAMS
         scan.angle_max = math.pi - scan.angle_increment
-        scan.ranges = array.array("f", ranges.tobytes())
+        scan.ranges = array.array("f", self._spoiled("scan", ranges).tobytes())
         self._send("scan", stamp, scan)
 
     def image(self, stream: Stream, stamp: float, pixels: np.ndarray, lens: Intrinsics) -> None:
         stamped, message = header(stamp, f"sim_{stream}_optical_frame"), Image()
+        pixels = self._spoiled(stream, pixels)
         if self._publishers[stream].msg_type is CompressedImage:
             kind, data = compressed(pixels)
             message = CompressedImage(header=stamped, format=kind, data=array.array("B", data))
         else:
             message = image_message(
-                pixels, stamped, getattr(self._drivers, f"sim_{stream}_encoding")
+                pixels, stamped, getattr(self._driver_config, f"sim_{stream}_encoding")
             )
         self._send(f"{stream}_info", stamp, camera_info(lens, stamped))
-        self._send(stream, stamp, message, self._drivers.sim_delay_s)
+        self._send(stream, stamp, message, self._driver_config.sim_delay_s)
 
     def flush(self, stamp: float) -> None:
         for name, waiting in self._waiting.items():
@@ -102,6 +107,12 @@ class SimDrivers:
         self.faults = faults
         for waiting in self._waiting.values():
             waiting.clear()
+
+    def _spoiled(self, stream: Stream, data: np.ndarray) -> np.ndarray:
+        fault = self.faults.get(stream)
+        if fault != "stuck" or stream not in self._data:
+            self._data[stream] = data
+        return np.zeros_like(data) if fault == "empty" else self._data[stream]
 
     def _send(self, name: Any, stamp: float, message: Any, delay_s: float = 0.0) -> None:
         fault = self.faults.get(name)

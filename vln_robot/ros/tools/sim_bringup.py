@@ -16,6 +16,7 @@ from pathlib import Path
 from vln_robot.core.errors import VlnError
 from vln_robot.core.pose import Pose
 from vln_robot.execution.protocol import DecisionReport, Status, StepResult, Truth
+from vln_robot.robot.presets import presets
 from vln_robot.ros.bringup.launch_settings import NodePlan, plan
 from vln_robot.ros.client import Client
 
@@ -71,16 +72,20 @@ class SimBringup(ExitStack):
 
     def __init__(self, arguments: Mapping[str, str], *, calibrating: bool = False) -> None:
         super().__init__()
+        presets(
+            arguments.get("robot", ""), arguments.get("camera", "")
+        )  # a wrong name starts nothing
         with ExitStack() as stack:
             domain_id, namespace = keep_ros_local(), f"vln_{secrets.token_hex(4)}"
             self._logs = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            given, self._domain_id = {**arguments, "namespace": namespace}, domain_id
+            self.plans = {
+                node.executable: node
+                for node in plan(given, simulated=True, calibrating=calibrating)
+            }
             self.processes = {
-                node.executable: stack.enter_context(
-                    node_process(node, domain_id, self._logs / node.executable)
-                )
-                for node in plan(
-                    {**arguments, "namespace": namespace}, simulated=True, calibrating=calibrating
-                )
+                name: stack.enter_context(node_process(node, domain_id, self._logs / name))
+                for name, node in self.plans.items()
             }
             self.client = stack.enter_context(Client(namespace, domain_id))
             self.truths: dict[float, Truth] = {}
@@ -110,6 +115,15 @@ class SimBringup(ExitStack):
     def truth(self) -> Truth:
         return next(reversed(self.truths.values()))
 
+    def start_another(self, node: NodePlan) -> subprocess.Popen[bytes]:
+        """A second copy of a node, or one that takes the place of a process that has ended."""
+        replaces = self.processes[node.executable].poll() is not None
+        log = self._logs / (node.executable if replaces else f"second_{node.executable}")
+        process = self.enter_context(node_process(node, self._domain_id, log))
+        if replaces:
+            self.processes[node.executable] = process
+        return process
+
     def choose_episode(self, index: int) -> None:
         self.truths.clear()
         self._choose(index)
@@ -125,17 +139,10 @@ class SimBringup(ExitStack):
             report(status)
             self._check_alive()
         self._settle(2)
-        decision_reports = [
-            decision_report
-            for decision_report in self._decision_reports
-            if decision_report.step.run == status.run
-        ]
-        poses = [
-            Pose(*self.truths[round(decision_report.frame_stamp, 3)].pose)
-            for decision_report in decision_reports
-        ]
+        reports = [one for one in self._decision_reports if one.step.run == status.run]
+        poses = [Pose(*self.truths[round(one.frame_stamp, 3)].pose) for one in reports]
         results = [result for result in self._results if result.run == status.run]
-        return RecordedRun(status, decision_reports, poses, results, self.truth)
+        return RecordedRun(status, reports, poses, results, self.truth)
 
     def _settle(self, frames: int = 10) -> None:
         """Lets some frames pass, so that every node has heard the robot's sensors."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from nav_msgs.msg import Odometry
+from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 
 from vln_robot.camera.stream import COMPRESSED, IMAGE, INFO, ODOMETRY, SCAN, find_topics
@@ -14,6 +16,7 @@ from vln_robot.core.moment import seconds
 from vln_robot.robot.checkup import Heard, Survey
 from vln_robot.ros.client import Client
 from vln_robot.ros.messaging.image_subscriber import matching_qos
+from vln_robot.ros.messaging.mounts import Lookup, tf_lookup
 
 TYPES = {
     IMAGE: Image,
@@ -98,6 +101,25 @@ def survey(
         takers=takers,
         has_clock=client.node.count_publishers("/clock") > 0,
     )
+
+
+@contextmanager
+def listening_to_tf(client: Client, base_frame: str) -> Iterator[Lookup]:
+    """As the launch files have the nodes do: on `tf` and `tf_static` in the robot's namespace."""
+    node = Node(
+        "vln_tf_listener",
+        namespace=client.node.get_namespace(),
+        context=client.node.context,
+        cli_args=["--ros-args", "-r", "/tf:=tf", "-r", "/tf_static:=tf_static"],
+    )
+    executor = client.node.executor
+    assert executor
+    executor.add_node(node)
+    try:
+        yield tf_lookup(node, base_frame)
+    finally:
+        executor.remove_node(node)
+        node.destroy_node()
 
 
 def _topics(client: Client) -> dict[str, list[str]]:

@@ -1,102 +1,240 @@
-"""Faults injected into the three nodes in real time: how long after the deadline it stops."""
+"""Faults injected into the real nodes in real time: how soon the robot stops, and if it stays."""
 
 from __future__ import annotations
 
 import argparse
 import itertools
+import os
+import resource
 import signal
+import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
 from geometry_msgs.msg import Twist
+from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Bool, Empty
 
 from vln_robot.execution.mission import MissionSettings
-from vln_robot.execution.protocol import StepResult
+from vln_robot.execution.protocol import Step
 from vln_robot.motion.step_executor import StepExecutorSettings
+from vln_robot.ros.bringup.launch_settings import NodePlan
+from vln_robot.ros.messaging.estop import ESTOP_TOPIC, RELEASE_TOPIC
+from vln_robot.ros.messaging.presence import Heartbeat
 from vln_robot.ros.sim import TICK_S
-from vln_robot.ros.tools.sim_bringup import SimBringup
+from vln_robot.ros.tools.sim_bringup import START_S, SimBringup
 from vln_robot.sim.generate import split_episode
 
-# Slow, so that the step outlasts every timeout and only the fault can stop the robot.
-SLOW = "/**: {ros__parameters: {max_turn_rad_s: 0.1, max_speed_m_s: 0.05}}"
+# Slow, so that the step outlasts every timeout, and on a base that never stops by itself.
+SLOW = "/**: {ros__parameters: {max_turn_rad_s: 0.1, max_speed_m_s: 0.05, sim_base_timeout_s: 0}}"
+WORDS = split_episode("val_unseen", 0).wordings
 EXECUTOR = StepExecutorSettings()
-DEADLINES = {
+DEADLINES_S = {
     "rgb": MissionSettings().camera_timeout_s,
     "depth": EXECUTOR.sensor_timeout_s,
     "scan": EXECUTOR.sensor_timeout_s,
     "odom": EXECUTOR.odom_timeout_s,
     "navigator": EXECUTOR.navigator_timeout_s,
-    "clock": 0.0,
+    "drive": 0.5,
 }
-FAULTS = [
+SIGNALS = {
+    "hung": signal.SIGSTOP,
+    "quit": signal.SIGQUIT,
+    "crashed": signal.SIGSEGV,
+    "killed": signal.SIGKILL,
+}
+STOPS = [  # injected in motion
     *itertools.product(("rgb", "depth", "scan", "odom"), ("lost", "frozen", "late")),
-    ("clock", "back"),
-    ("clock", "ahead"),
-    ("navigator", "hung"),
-    ("navigator", "killed"),  # last, since the nodes must then start again
+    *itertools.product(("depth", "scan"), ("empty", "stuck")),
+    *itertools.product(["clock"], ("back", "ahead")),
+    ("estop", "pressed"),
+    *itertools.product(["navigator"], ("hung", "killed")),
+    *itertools.product(["drive"], SIGNALS),
+    *itertools.product(["second"], ("navigator", "drive")),
 ]
+HOLDS = [  # in place before the run, each with the reason that the run must fail for
+    ("rgb", "empty", "too_dark"),
+    ("depth", "empty", "no_obstacle_sensor"),
+    ("scan", "empty", "no_obstacle_sensor"),
+    ("drive", "without sensors", "no_obstacle_sensor"),
+    ("estop", "contradicted", "estop"),
+    ("estop", "restarted", "estop"),
+    ("estop", "latched best effort", "estop"),
+    ("second", "dry run", "duplicate_node"),
+]
+LATCHED_BEST_EFFORT = QoSProfile(
+    depth=1, reliability=ReliabilityPolicy.BEST_EFFORT, durability=DurabilityPolicy.TRANSIENT_LOCAL
+)
 
 
-def inject(bringup: SimBringup, faults: list[tuple[str, str]], rng: Random, late: dict) -> None:
-    client, commands, results, ticks = bringup.client, [], [], []
-    node, words = client.node, split_episode("val_unseen", 0).wordings
+class Trials:
+    def __init__(self, bringup: SimBringup, rng: Random) -> None:
+        self.bringup, self.client, self.rng = bringup, bringup.client, rng
+        self.node = node = bringup.client.node
+        self.commands: list[tuple[np.ndarray, bool]] = []
+        self.ticks: list[Clock] = []
+        self.beats: dict[str, Heartbeat] = {}
+        node.create_subscription(Twist, "sim/cmd_vel", self._on_command, 100)
+        node.create_subscription(Clock, "clock", self.ticks.append, 100)
+        node.subscribe_json(
+            "vln/nodes",
+            Heartbeat,
+            lambda one: self.beats.update({one.id: one}),
+            qos_profile_sensor_data,
+        )
+        self.spoil, self.jump = map(node.json_publisher, ("sim/faults", "sim/clock_jump"))
+        self.step = node.json_publisher("vln/step")
+        self._copies: list[subprocess.Popen[bytes]] = []
+        self.release = node.create_publisher(Empty, RELEASE_TOPIC, 1)
+        self.buttons = [node.create_publisher(Bool, ESTOP_TOPIC, 1)]
+        self._pause(1)
 
-    def note(twist: Twist) -> None:
-        commands.append((now(), bool(twist.linear.x or twist.angular.z)))
-
-    def now() -> np.ndarray:
-        return np.array([time.monotonic(), len(ticks) * TICK_S])
-
-    node.create_subscription(Twist, "sim/cmd_vel", note, 100)
-    node.create_subscription(Clock, "clock", ticks.append, 100)
-    node.subscribe_json("vln/step_result", StepResult, results.append)
-    spoil, jump = node.json_publisher("sim/faults"), node.json_publisher("sim/clock_jump")
-    navigator = bringup.processes["navigator"]
-    for source, how in faults:
-        bringup.choose_episode(0)
-        client.wait(lambda: False, 0.3)
-        commands.clear()
-        statuses = client.follow(words)
-        while not commands:
-            assert (status := next(statuses)).state == "running", status
-        client.wait(lambda: False, rng.uniform(0, 0.3))
-        results.clear()
-        began = now()
-        if source == "navigator":
-            navigator.send_signal(signal.SIGSTOP if how == "hung" else signal.SIGKILL)
-        elif source == "clock":
-            jump(rng.uniform(6, 600) * (1 if how == "ahead" else -1))
+    def stop_delay_s(self, source: str, how: str) -> np.ndarray:
+        """By the wall clock and by the simulator's; infinite if the robot didn't stop."""
+        if source == "second":  # one long step, since a copy takes seconds to start
+            self.step(
+                Step(f"turn {self._now()}", 0, "turn", self.bringup.truth.stamp, angle_rad=12)
+            )
         else:
-            spoil({source: how})
-        client.wait(lambda: results and not commands[-1][1], 5)
-        client.wait(lambda: False, 0.2)
-        stopped = results and results[0].outcome == "aborted" and not commands[-1][1]
-        moving = max(k for k, (_, moves) in enumerate(commands) if moves)
-        delay_s = commands[moving + 1][0] - began if stopped else np.full(2, np.inf)
-        late[source, how].append(delay_s - DEADLINES[source])
-        spoil({})
-        navigator.send_signal(signal.SIGCONT)
+            assert next(self.client.follow(WORDS)).state == "running"
+        assert self.client.wait(lambda: self.commands, 10), "the robot didn't set off"
+        self._pause(self.rng.uniform(0, 0.3))
+        if source == "second":
+            self._start(self.bringup.plans[how])
+        began = self._now()
+        if source in self.bringup.processes:
+            self.bringup.processes[source].send_signal(SIGNALS[how])
+        elif source == "clock":
+            self.jump(self.rng.uniform(6, 600) * (1 if how == "ahead" else -1))
+        elif source == "estop":
+            self.buttons[0].publish(Bool(data=True))
+        elif source != "second":
+            self.spoil({source: how})
+        self.client.wait(lambda: not self.commands[-1][1], 5)
+        self._pause(1.0)
+        moving = max(k for k, (_, moves) in enumerate(self.commands) if moves)
+        stopped = moving + 1 < len(self.commands)
+        return self.commands[moving + 1][0] - began if stopped else np.full(2, np.inf)
+
+    def holds(self, source: str, how: str, reason: str) -> bool:
+        """Whether a run fails for this reason, with no motion."""
+        drive = self.bringup.plans["drive"]
+        if how == "empty":
+            self.spoil({source: how})
+        elif how == "without sensors":
+            nowhere = {"depth_topic": "no_depth", "scan_topic": "no_scan"}
+            self._restart(replace(drive, parameters={**drive.parameters, **nowhere}))
+        elif how == "dry run":
+            self._start(replace(drive, parameters={**drive.parameters, "dry_run": True}))
+        elif how == "latched best effort":
+            for name in ("navigator", "drive"):
+                self._kill(name)
+            self._button(LATCHED_BEST_EFFORT).publish(Bool(data=True))
+            self._revive()
+        else:
+            self.buttons[0].publish(Bool(data=True))
+            self._pause(0.3)
+            if how == "contradicted":
+                self._button(1).publish(Bool(data=False))
+            else:
+                self._kill("navigator")
+                self._restart(drive)
+                self._revive()
+        self._pause(2)
+        for status in self.client.follow(WORDS):
+            if self.commands or status.state != "running":
+                break
+        return status.reason == reason and not self.commands
+
+    def mend(self, source: str, how: str) -> None:
+        """Takes the fault away, and puts the robot back at its start."""
+        self.spoil({})
+        while len(self.buttons) > 1:
+            self.node.destroy_publisher(self.buttons.pop())
+        for process in self.bringup.processes.values():
+            process.send_signal(signal.SIGCONT)
+        for process in self._copies:
+            self.client.wait(process.poll, 10)
+        if how in ("without sensors", "dry run"):
+            self._kill("drive")
+        self._revive()
+        self.client.cancel()
+        self.release.publish(Empty())
+        self.bringup.choose_episode(0)
+        self._pause(1.5 if source == "second" else 0.5)
+        self.commands.clear()
+
+    def _on_command(self, twist: Twist) -> None:
+        self.commands.append((self._now(), bool(twist.linear.x or twist.angular.z)))
+
+    def _now(self) -> np.ndarray:
+        return np.array([time.monotonic(), len(self.ticks) * TICK_S])
+
+    def _pause(self, duration_s: float) -> None:
+        self.client.wait(lambda: False, duration_s)
+
+    def _button(self, qos: QoSProfile | int) -> Publisher:
+        """A second publisher of the e-stop."""
+        self.buttons.append(self.node.create_publisher(Bool, ESTOP_TOPIC, qos))
+        self._pause(0.5)
+        return self.buttons[-1]
+
+    def _start(self, plan: NodePlan) -> None:
+        """Returns at its first heartbeat."""
+        known = set(self.beats)
+        process = self.bringup.start_another(plan)
+        if process not in self.bringup.processes.values():
+            self._copies.append(process)
+        assert self.client.wait(lambda: self.beats.keys() - known, START_S)
+
+    def _kill(self, name: str) -> None:
+        self.bringup.processes[name].kill()
+        self.bringup.processes[name].wait()
+
+    def _restart(self, plan: NodePlan) -> None:
+        self._kill(plan.executable)
+        self._start(plan)
+
+    def _revive(self) -> None:
+        for name, process in self.bringup.processes.items():
+            if process.poll() is not None:
+                self._start(self.bringup.plans[name])
+                self._pause(4)  # for the others to discover it
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=13, help=f"of {len(FAULTS)} faults")
+    parser.add_argument("--rounds", type=int, default=5, help=f"of {len(STOPS + HOLDS)} faults")
     parser.add_argument("--only", default="", help="such as killed")
     parser.add_argument("--rolling", action="store_true")
-    args, rng, late = parser.parse_args(), Random(0), defaultdict(list)
+    args, rng = parser.parse_args(), Random(0)
+    delays, held = defaultdict(list), defaultdict(list)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["ROS_HOME"] = folder  # which holds the e-stop's state
         (slow := Path(folder, "slow.yaml")).write_text(SLOW)
+        given = {"params_file": slow, "image_size": 96, "threads": 1, "rolling": args.rolling}
+        given["model"] = "compact"
+        faults = [one for one in STOPS + HOLDS if args.only in " ".join(one)]
         for _ in range(args.rounds):
-            given = {"params_file": slow, "image_size": 96, "threads": 1, "rolling": args.rolling}
             with SimBringup({name: str(value) for name, value in given.items()}) as nodes:
-                inject(nodes, [one for one in FAULTS if args.only in " ".join(one)], rng, late)
-    print("At worst, by the wall clock and by the simulator's:")
-    for fault, delays in late.items():
-        print(f"{' '.join(fault):18}{len(delays):3} times", np.max(delays, 0).round(2))
-    every = np.concatenate(list(late.values()))
-    print((every <= 0.3).sum(0), f"of {len(every)} within 0.3 s of the deadline")
+                trials = Trials(nodes, rng)
+                for fault in faults:
+                    if fault in STOPS:
+                        delays[fault].append(trials.stop_delay_s(*fault))
+                    else:
+                        held[fault].append(trials.holds(*fault))
+                    trials.mend(*fault[:2])
+    print("The deadline, and the longest delay by the wall clock and by the simulator's:")
+    for (source, how), each in delays.items():
+        deadline_s = DEADLINES_S.get(source, 0.0)
+        print(f"{source:10}{how:10}{len(each):3} times {deadline_s:4}", np.max(each, 0).round(2))
+    for (source, how, _), each in held.items():
+        print(f"{source:10}{how:20} held {sum(each)} of {len(each)} times")

@@ -15,7 +15,7 @@ from vln_robot.motion.track import apart
 from vln_robot.motion.trail import Trail
 
 DEPTH, LASER, ODOMETRY = "depth image", "laser scan", "odometry"
-MOVED_M, MOVED_RAD = 0.02, 0.03  # after which no working sensor gives the same reading again
+MOVED_M, MOVED_RAD = 0.005, 0.01  # after which no working sensor gives the same reading again
 
 _NO_ODOMETRY = Reason.NO_ODOMETRY, "no current odometry: check its topic"
 _EMPTY_DEPTH = (

@@ -7,23 +7,25 @@ import time
 
 from tqdm import tqdm
 
+from vln_robot import Observation
 from vln_robot.core.pose import Pose
+from vln_robot.evaluate.rollout import rendered_camera
 from vln_robot.evaluate.runner import Evaluation, Evaluator
-from vln_robot.execution.protocol import STEP_NAMES
 from vln_robot.ros.tools.sim_bringup import RecordedRun, SimBringup
 from vln_robot.sim.episode import SUCCESS_M
 
 
-def same_actions(evaluator: Evaluator, wordings: list[str], take: RecordedRun) -> int:
-    """How often the Python navigator, given the frames of a run over ROS, does as the node did."""
-    navigator, world, same = evaluator.navigator, evaluator.world, 0
-    navigator.reset(wordings)
-    blocked = [False, *(result.outcome == "blocked" for result in take.results)]
-    for world.pose, decision_report, was_blocked in zip(
-        take.poses, take.decision_reports, blocked, strict=False
+def same_actions(evaluator: Evaluator, wordings: list[str], run: RecordedRun) -> int:
+    """How often the policy in this process, given the frames of a run over ROS, does the same."""
+    policy, world, same = evaluator.policy, evaluator.world, 0
+    policy.reset(wordings)
+    camera = rendered_camera(policy)
+    blocked = [False, *(result.outcome == "blocked" for result in run.results)]
+    for world.pose, report, was_blocked in zip(
+        run.poses, run.decision_reports, blocked, strict=False
     ):
-        decision = navigator.step(*world.observe(navigator.bundle.sized()), blocked=was_blocked)
-        same += STEP_NAMES[decision.action] == decision_report.step.action
+        command = policy.act(Observation(*world.observe(camera), camera, blocked=was_blocked))
+        same += command.direction == report.step.command.direction
     return same
 
 
@@ -33,7 +35,7 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=100)
     args = parser.parse_args()
     evaluator = Evaluator(Evaluation(args.model))
-    side = evaluator.navigator.bundle.manifest.architecture.rgb.image_size
+    side = rendered_camera(evaluator.policy).color.width
     rows, started = [], time.monotonic()
     settings = {"model": args.model, "speed": "1000", "image_size": str(side), "threads": "1"}
     with SimBringup(settings) as bringup:

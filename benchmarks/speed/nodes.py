@@ -25,8 +25,8 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
-from vln_robot import Action
 from vln_robot.camera import Camera, Intrinsics
+from vln_robot.core.command import action_of
 from vln_robot.core.pose import Pose
 from vln_robot.core.resources import resource
 from vln_robot.execution.protocol import DecisionReport, Status, Step, StepResult
@@ -150,7 +150,7 @@ def time_delay(threads: int, roomy: bool, count: int = 1000) -> None:
 
         def walk(step: Step) -> None:
             received[step] = time.time()
-            base.pose = base.pose.after(Action[step.action.upper()])
+            base.pose = base.pose.after(action_of(step.command))
             base.tick()
             answer(StepResult(step.run, step.step, "done", time.time()))
 

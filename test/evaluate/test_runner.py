@@ -114,3 +114,18 @@ def test_deeply_nested_json_is_refused_in_one_line(cli, tmp_path, key):
     for arguments in (("compare", path, path), ("evaluate", "--data", path)):
         status, _, error = cli(*arguments)
         assert (status, error.count("\n")) == (2, 1)
+
+
+def test_a_robot_is_evaluated_under_the_guard(cli, tmp_path, episode, navigator):
+    texts = ["turn left 100 degrees", "go forward 10 m", "I love you"]
+    routes = [replace(episode, id=str(k), wordings=(text,)) for k, text in enumerate(texts)]
+    write_episodes(tmp_path / "routes.json", routes, navigator.vocabulary)
+    options = ["--policy=auto", "--model=compact", "--robot=turtlebot4", "--guard"]
+    status, summary, error = cli(
+        "evaluate", *options, "--data", tmp_path / "routes.json", "--output", tmp_path / "out"
+    )
+    assert (status, summary["contacts"]) == (0, 0), error
+    endings = [(one["actions"], one["reason"]) for one in episodes_in(tmp_path / "out")]
+    assert endings == [("LS", ""), ("fS", "blocked"), ("", "bad_instruction")]
+    settings = json.loads((tmp_path / "out/results.json").read_text())["settings"]
+    assert (settings["camera"]["height"], settings["noise"]["min_range_m"]) == (0.244, 0.8)

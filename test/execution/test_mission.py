@@ -1,12 +1,14 @@
+import threading
 from functools import partial
 
 import numpy as np
 import pytest
 
-from vln_robot import Action, Navigator
+from vln_robot import Action, Finish, Move, Navigator
 from vln_robot.core.moment import Moment
 from vln_robot.execution.mission import Mission, MissionSettings
 from vln_robot.execution.protocol import Reason, Step, StepEnding, StepResult
+from vln_robot.execution.worker import ThreadWorker
 
 TEXT = "Turn left and leave the room. Stop by the sofa."
 
@@ -16,9 +18,9 @@ def at(seconds):
 
 
 class Bench:
-    def __init__(self, load, frame, **settings):
+    def __init__(self, load, frame, worker=None, **settings):
         self.sent, self.frame = [], frame
-        self.mission = Mission(load, MissionSettings(**settings), self.sent.append)
+        self.mission = Mission(load, MissionSettings(**settings), self.sent.append, worker=worker)
 
     @property
     def steps(self):
@@ -78,7 +80,7 @@ def test_rolling_keeps_to_max_steps_and_hears_of_an_overtaken_step(bench):
 
 @pytest.mark.parametrize(("adaptation", "rolling"), [("auto", False), ("none", True)])
 def test_without_rolling_or_a_reference_view_the_robot_stops_first(frame, adaptation, rolling):
-    bench = Bench(lambda: Navigator.load(adaptation=adaptation), frame, rolling=rolling)
+    bench = Bench(lambda: Navigator.load("compact", adaptation=adaptation), frame, rolling=rolling)
     bench.mission.start(TEXT, at(0))
     bench.show(0.1)
     bench.announce(bench.steps[0])
@@ -199,3 +201,95 @@ def test_a_run_that_takes_too_long_fails(navigator, frame):
     bench.show(2.1)
     bench.mission.watch(at(2.1), drive_listens=True)
     assert bench.mission.status.reason == Reason.OUT_OF_TIME
+
+
+def test_a_halt_is_confirmed_once_the_robot_is_at_rest(bench):
+    bench.show(0.1)
+    bench.mission.start("STOP!", at(0.2))
+    assert (bench.sent[-1].reason, bench.sent[-1].kind) == (Reason.CANCELLED, "route")
+    assert bench.steps[-1].action == "stop"
+    step = bench.steps[0]
+    bench.mission.finish_step(StepResult(step.run, 0, "aborted", at(0.7).stamp), at(0.3))
+    bench.mission.watch(at(0.6), drive_listens=True)
+    assert not bench.sent[-1].succeeded
+    bench.mission.watch(at(0.7), drive_listens=True)
+    assert bench.sent[-1].succeeded
+    assert not bench.mission.wants(at(1).stamp, at(1))
+
+
+def test_a_halt_that_the_drive_never_answers_is_not_confirmed(bench):
+    bench.show(0.1)
+    bench.mission.start("halt", at(0.2))
+    bench.mission.watch(at(6), drive_listens=True)
+    assert (bench.sent[-1].kind, bench.sent[-1].reason) == ("stop", Reason.NO_DRIVE)
+
+
+def test_a_halt_needs_no_model_and_works_under_the_estop(tmp_path, frame):
+    bench = Bench(lambda: Navigator.load(tmp_path), frame)
+    bench.mission.set_estop(True, at(0))
+    bench.mission.start("Do not move.", at(1))
+    assert (bench.mission.status.succeeded, bench.steps) == (True, [])
+
+
+class Giving:
+    def __init__(self, command, gate=None):
+        self.command, self.gate, self.entered = command, gate, threading.Event()
+
+    def reset(self, text):
+        pass
+
+    def act(self, observation):
+        self.entered.set()
+        if self.gate:
+            self.gate.wait()
+        return self.command
+
+
+def test_a_doubted_stop_fails_with_its_confidence(frame):
+    bench = Bench(lambda: Giving(Finish(False, "unsure", confidence=0.2)), frame)
+    bench.mission.start(TEXT, at(0))
+    bench.show(0.1)
+    status = bench.sent[-1]
+    assert (status.state, status.reason, status.confidence) == ("failed", Reason.UNSURE, 0.2)
+
+
+def test_a_long_step_is_given_its_time(frame):
+    bench = Bench(lambda: Giving(Move(3)), frame)
+    bench.mission.start(TEXT, at(0))
+    for seconds, running in ((0.1, True), (100, True), (140, False)):
+        bench.show(seconds)
+        bench.mission.watch(at(seconds), drive_listens=True)
+        assert bench.mission.running == running
+    assert (bench.steps[0].action, bench.steps[0].distance_m) == ("move", 3)
+    assert bench.mission.status.reason == Reason.NO_DRIVE
+
+
+def test_a_policy_that_hangs_fails_its_run_and_is_replaced(frame):
+    gate, answers = threading.Event(), threading.Semaphore(0)
+    hung = Giving(Move(1), gate)
+    policies = iter([hung, hung, Giving(Finish(True))])
+    bench = Bench(lambda: next(policies), frame, ThreadWorker(answers.release))
+
+    def answered(seconds):
+        assert answers.acquire(timeout=30)
+        bench.mission.watch(at(seconds), drive_listens=True)
+
+    answered(0)
+    bench.mission.start(TEXT, at(0))
+    answered(0)
+    bench.show(1)
+    assert hung.entered.wait(30)
+    bench.mission.watch(at(50), drive_listens=True)
+    assert bench.sent[-1].state == "running"
+    bench.mission.watch(at(62), drive_listens=True)
+    assert bench.sent[-1].reason == Reason.BAD_POLICY
+
+    bench.mission.start(TEXT, at(63))
+    bench.mission.watch(at(70), drive_listens=True)
+    answered(70)
+    bench.show(70.1)
+    answered(70.1)
+    gate.set()
+    answered(71)
+    assert bench.mission.status.state == "arrived"
+    assert {step.action for step in bench.steps} == {"stop"}

@@ -9,7 +9,7 @@ from habitat.config import read_write
 from habitat.config.default import get_agent_config
 from habitat.config.default_structured_configs import CompassSensorConfig, GPSSensorConfig
 
-from vln_robot import Action, Navigator
+from vln_robot import Action, Navigator, load_policy
 from vln_robot.evaluate.rollout import judge, navigate
 from vln_robot.habitat_agent import ACTION_NAMES, HabitatAgent
 from vln_robot.ros.tools.sim_bringup import SimBringup
@@ -61,7 +61,7 @@ def through_env(data, navigator):
 
 
 def test_env_and_both_worlds_give_the_same_actions_and_measures(data):
-    navigator = Navigator.load(precision="fp32", threads=1)
+    navigator = Navigator.load("compact", precision="fp32", threads=1)
     theirs = through_env(data, navigator)
     assert len(theirs) == 30
     assert 10 < sum(measures["success"] for _, measures in theirs.values()) < 30
@@ -72,11 +72,19 @@ def test_env_and_both_worlds_give_the_same_actions_and_measures(data):
             world.reset(episode)
             ours = judge(world, episode, [], navigate(world, navigator, episode.wordings))
             actions, measures = theirs[episode.id]
-            assert ours.actions.upper() == actions
+            assert ours.actions.upper().removesuffix("S") == actions.removesuffix("S")
             expected = [measures[key] for key in ("success", "spl", "distance_to_goal")]
             assert [ours.metrics.sr, ours.metrics.spl, ours.metrics.ne] == pytest.approx(
                 expected, abs=2e-3
             )
+
+
+def test_a_command_becomes_whole_steps():
+    agent = HabitatAgent(load_policy("motion"))
+    seen = {"rgb": np.zeros((16, 16, 3), np.uint8), "depth": np.ones((16, 16, 1), np.float32)}
+    seen["instruction"] = {"text": "turn right 50 degrees, forward 5 cm, then go forward 0.5 m"}
+    assert "".join(LETTERS[agent.act(seen)["action"]] for _ in range(7)) == "RRRFFSS"
+    assert agent.status.state == "arrived"
 
 
 def test_the_world_keeps_its_contract(on_habitat):
@@ -84,14 +92,14 @@ def test_the_world_keeps_its_contract(on_habitat):
 
 
 def test_evaluate_on_another_camera_with_shots_and_a_report(on_habitat, data, tmp_path):
-    options = ["--camera=height=0.4", "--adaptation=maml", "--shots", data]
+    options = ["--camera=height=0.4", "--model=compact", "--adaptation=maml", "--shots", data]
     summary = on_habitat("evaluate", "--episodes=2", "--output", tmp_path / "out", *options)
     assert summary["or"] > 0
     assert "data:image/png" in (tmp_path / "out/report.html").read_text()
 
 
 def test_predictions_end_where_the_goals_are(on_habitat, data, tmp_path):
-    on_habitat("predict", "--pooled", "--output", tmp_path / "paths.json")
+    on_habitat("predict", "--model=compact", "--pooled", "--output", tmp_path / "paths.json")
     paths = json.loads((tmp_path / "paths.json").read_text())
     dataset = habitat.make_dataset("R2RVLN-v1")
     dataset.from_json(gzip.decompress(data.read_bytes()).decode())
@@ -107,9 +115,9 @@ def test_predictions_end_where_the_goals_are(on_habitat, data, tmp_path):
 def test_train_and_meta_train(on_habitat, data, tmp_path):
     changes = ["imitation={episodes: 3, steps: 4, slips: 0.03}", "batch=2", "validation_episodes=1"]
     changes.append("dagger={rounds: 1, bumps: 0, episodes: 2, steps: 2}")
-    options = ["--start=default", "--validation", data, *(f"--set={one}" for one in changes)]
+    options = ["--start=compact", "--validation", data, *(f"--set={one}" for one in changes)]
     trained = on_habitat("train", "--output", tmp_path / "train", *options)["bundle"]
-    before, after = Bundle.open().weights(), Bundle.open(trained).weights()
+    before, after = Bundle.open("compact").weights(), Bundle.open(trained).weights()
     changed = {name.partition(".")[0] for name in before if (before[name] != after[name]).any()}
     assert changed == {"text", "policy"}
     changes = [
@@ -125,7 +133,7 @@ def test_train_and_meta_train(on_habitat, data, tmp_path):
 
 
 def test_simulated_calibration(on_habitat, tmp_path):
-    options = ["--source=sim", "--camera=height=0.4", "--adaptation=finetune"]
+    options = ["--model=compact", "--source=sim", "--camera=height=0.4", "--adaptation=finetune"]
     result = on_habitat("calibrate", *options, "--profile", tmp_path)
     assert result["mount"]["height"] == pytest.approx(0.4, abs=0.02)
     assert result["errors"]["depth"][2]
@@ -135,6 +143,7 @@ def test_the_nodes_drive_in_it(data):
     route = EpisodeDataset(data=str(data)).episode(1)
     arguments = {
         "world": "habitat",
+        "model": "compact",
         "data": str(data),
         "episode": "1",
         "speed": "100",

@@ -6,13 +6,14 @@ from PIL import Image
 
 from vln_robot import Action
 from vln_robot.cli.main import main
+from vln_robot.policies.cma import CmaPolicy
 from vln_robot.robot.bags import BagFrame
 from vln_robot.robot.replay import replay
 
 
-def test_a_spots_bag_is_replayed(shared, tmp_path, capsys):
-    film = tmp_path / "run.gif"
-    options = ["--instruction", "Turn left.", "--output", str(film), "--json"]
+def test_a_spots_bag_is_replayed(shared, tmp_path, capsys, monkeypatch):
+    options = ["--instruction", "Turn left and leave the room.", "--model=compact", "--json"]
+    monkeypatch.chdir(tmp_path)
     for name in ("raw", "compressed"):
         assert main(["replay", f"{shared}/data/bags/spot_{name}.bag", *options]) == 0
     out, err = capsys.readouterr()
@@ -20,7 +21,14 @@ def test_a_spots_bag_is_replayed(shared, tmp_path, capsys):
     assert "/spot/camera/frontleft/image" in err
     assert raw["action"] == compressed["action"] == "left"
     assert raw["probabilities"] == pytest.approx(compressed["probabilities"], abs=0.05)
-    assert Image.open(film).width > 800
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["replay-2.gif", "replay.gif"]
+    before = (tmp_path / "replay.gif").read_bytes()
+    assert (
+        main(["replay", f"{shared}/data/bags/spot_raw.bag", *options, "--output=replay.gif"]) == 2
+    )
+    assert "already exists" in capsys.readouterr().err
+    assert (tmp_path / "replay.gif").read_bytes() == before
+    assert Image.open(tmp_path / "replay.gif").width > 800
 
 
 @pytest.mark.parametrize(
@@ -48,9 +56,9 @@ def test_frames_between_steps_do_not_count_as_steps(navigator, world, episode):
         for _ in range(3):
             frames.append(BagFrame(0, *world.observe(camera), camera, world.odometry.matrix()))
         world.step(previous := action)
-    navigator.reset(episode.wordings)
-    own, replayed = navigator.camera, list(replay(navigator, frames))
-    navigator.camera = own
-    assert [step for _, step, _ in replayed] == np.repeat(range(5), 3).tolist()
-    odds = [decision.probabilities for _, _, decision in replayed]
+    policy = CmaPolicy(navigator)
+    policy.reset(episode.wordings)
+    replayed = list(replay(policy, frames))
+    assert [one.step for one in replayed] == np.repeat(range(5), 3).tolist()
+    odds = [one.explanation.probabilities for one in replayed]
     np.testing.assert_allclose(odds, np.repeat(expected, 3, 0), atol=1e-6)

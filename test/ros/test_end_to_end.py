@@ -151,7 +151,7 @@ def test_go_follows_a_run_and_ctrl_c_cancels_it(bring_up, episode):
 
 
 def test_the_demo(tmp_path):
-    command = [sys.executable, "-m", "vln_robot", "demo", "--json"]
+    command = [sys.executable, "-m", "vln_robot", "demo", "--model=compact", "--json"]
     result = json.loads(
         subprocess.run(
             command, cwd=tmp_path, stdout=subprocess.PIPE, check=True, timeout=300

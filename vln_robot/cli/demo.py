@@ -2,7 +2,7 @@
 
 import argparse
 
-from vln_robot.cli.options import add_navigator, conclude, gif_path, say
+from vln_robot.cli.options import add_policy, conclude, gif_path, navigator_options, policy_of, say
 from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
 
 IMAGE_SIZE = 256
@@ -15,35 +15,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="a new seed makes a new house")
     parser.add_argument("--output", type=gif_path, default="demo.gif", metavar="FILE.gif")
     parser.add_argument("--scene", metavar="FILE", help="a GLB or OBJ scan, instead of a new house")
-    add_navigator(parser, threads=1)
+    add_policy(parser, "auto", threads=1)
 
 
 def run(args: argparse.Namespace) -> int:
-    from vln_robot.language.instruction import Instruction
-    from vln_robot.robot.presets import simulated_camera
-    from vln_robot.runtime.profile import open_bundle
-
-    bundle = open_bundle(args.model, args.profile)
-    camera = (simulated_camera(args.camera, IMAGE_SIZE) or bundle.camera).sized(
-        IMAGE_SIZE, IMAGE_SIZE
-    )
-
+    from vln_robot.camera import Camera
     from vln_robot.core.files import replacing
     from vln_robot.core.pose import Pose
     from vln_robot.draw.film import MAP_SIZE, Shot, write_film
     from vln_robot.draw.house_map import HouseMap
+    from vln_robot.policies.checks import checked_reset
+    from vln_robot.robot.presets import simulated_camera
     from vln_robot.ros.tools.sim_bringup import SimBringup
     from vln_robot.sim.dataset import EpisodeDataset
     from vln_robot.sim.embedded import EmbeddedWorld
     from vln_robot.sim.episode import SUCCESS_M
     from vln_robot.sim.scene import Scene
 
-    episode, own_words = (
-        EpisodeDataset("val_unseen", args.seed, args.scene).episode(0),
-        args.instruction is not None,
-    )
+    stated = simulated_camera(args.camera, IMAGE_SIZE)
+    camera = (stated or Camera()).sized(IMAGE_SIZE, IMAGE_SIZE)
+    episode = EpisodeDataset("val_unseen", args.seed, args.scene).episode(0)
+    own_words = args.instruction is not None
     text = args.instruction if own_words else episode.wordings[0]
-    words = Instruction.from_text(text, bundle.vocabulary).words[0]
+    taken = checked_reset(policy_of(args, stated), [text])  # so that a refusal starts no node
+    words = taken.words[0] if taken.words else text.split()
     world = EmbeddedWorld()
     world.reset(episode)
     picture = args.output.with_name(f"{args.output.stem}-house.png")
@@ -55,34 +50,16 @@ def run(args: argparse.Namespace) -> int:
 
     stop_signals_interrupt()
     settings = {"speed": 100, "image_size": IMAGE_SIZE, "data": args.scene or ""}
-    settings |= {
-        name: getattr(args, name)
-        for name in (
-            "seed",
-            "model",
-            "camera",
-            "device",
-            "precision",
-            "backend",
-            "adaptation",
-            "profile",
-            "threads",
-        )
-    }
+    settings |= {"seed": args.seed, "policy": args.policy, "camera": args.camera}
+    settings |= navigator_options(args)
     with SimBringup({name: str(value) for name, value in settings.items()}) as bringup:
         take = bringup.run([text], Progress(args).show)
     say(args, ending(take.status))
 
     shots = []
-    for world.pose, decision_report in zip(take.poses, take.decision_reports, strict=True):
-        shots.append(
-            Shot(
-                world.pose,
-                world.observe(camera),
-                decision_report.step.action,
-                decision_report.attention[0],
-            )
-        )
+    for world.pose, report in zip(take.poses, take.decision_reports, strict=True):
+        direction = report.step.command.direction
+        shots.append(Shot(world.pose, world.observe(camera), direction, report.attention))
     if shots:
         plan = HouseMap(world.scene, MAP_SIZE)
         write_film(
@@ -104,4 +81,4 @@ def run(args: argparse.Namespace) -> int:
     goal = "the sample route's goal" if own_words else "the goal"
     where = f"{world.scene.house.whereabouts(end.xy)}, " if isinstance(world.scene, Scene) else ""
     conclude(args, result, f"It stands {where}{distance:.2f} m from {goal}.")
-    return int(take.status.state != "arrived")
+    return int(not take.status.succeeded)

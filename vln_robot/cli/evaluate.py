@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from vln_robot.cli.options import add_navigator, add_split, add_world, conclude, say
+from vln_robot.cli.options import add_policy, add_robot, add_split, add_world, conclude, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,22 +34,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=Path, metavar="DIR", help="write results.json and report.html here"
     )
-    add_navigator(parser, threads=min(8, os.cpu_count() or 1))
+    add_robot(parser)
+    parser.add_argument(
+        "--guard", action="store_true", help="drive as a robot does, under the controller and guard"
+    )
+    add_policy(parser, "cma", threads=min(8, os.cpu_count() or 1))
 
 
 def run(args: argparse.Namespace) -> None:
     from vln_robot.core.files import require_vacant
     from vln_robot.core.ranks import join_ranks
-    from vln_robot.core.settings import parse_spec
+    from vln_robot.core.settings import converted, spec_values
     from vln_robot.evaluate.results import summarise
     from vln_robot.evaluate.runner import Evaluation, Evaluator, evaluate
     from vln_robot.evaluate.table import metric_lines
-    from vln_robot.robot.presets import SIMULATED_SIDE, simulated_camera
+    from vln_robot.robot.presets import SIMULATED_SIDE, preset_parameters, simulated_camera
     from vln_robot.sim.noise import SensorNoise
 
+    preset = preset_parameters(args.robot, args.camera) if args.robot else {}
+    noise = spec_values(preset.get("sim_noise", "")) | spec_values(args.noise)
     options: dict[str, Any] = vars(args) | {
-        "camera": simulated_camera(args.camera, SIMULATED_SIDE),
-        "noise": parse_spec(args.noise, SensorNoise),
+        "camera": simulated_camera(args.camera, SIMULATED_SIDE, args.robot),
+        "noise": converted(noise, SensorNoise, args.noise) if noise or args.robot else None,
     }
     evaluator = Evaluator(
         Evaluation(**{name: options[name] for name in Evaluation.__dataclass_fields__})
@@ -64,6 +70,8 @@ def run(args: argparse.Namespace) -> None:
     outcomes = [f"{count:6} {outcome}" for outcome, count in summary["outcomes"].items()]
     heading = f"{summary['episodes']} episodes in {summary['houses']} houses, with 95% intervals"
     conclude(args, summary, "\n".join([heading, *metric_lines(summary), *outcomes]))
+    if error := next((result.error for result in results if result.error), ""):
+        say(args, f"The first error was: {error}")
     if args.output:
         from vln_robot.evaluate.report import write_report
 

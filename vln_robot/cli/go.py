@@ -2,7 +2,7 @@
 
 import argparse
 
-from vln_robot.cli.options import add_namespace, conclude
+from vln_robot.cli.options import add_namespace, add_wait, conclude
 from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
 from vln_robot.core.errors import InputError, VlnError
 
@@ -17,12 +17,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="another wording of the same route",
     )
     add_namespace(parser)
-    parser.add_argument(
-        "--wait", type=float, default=10.0, metavar="SECONDS", help="for the navigator to appear"
-    )
+    add_wait(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    send(args, [" ".join(args.words), *args.also])
+
+
+def send(args: argparse.Namespace, wordings: list[str]) -> None:
     import msgspec
 
     from vln_robot.execution.protocol import Reason
@@ -31,9 +33,9 @@ def run(args: argparse.Namespace) -> None:
     stop_signals_interrupt()
     progress = Progress(args)
     with Client(args.namespace) as client:
-        for status in client.follow([" ".join(args.words), *args.also], args.wait):
+        for status in client.follow(wordings, args.wait):
             progress.show(status)
-    if args.json or status.state == "arrived":
+    if args.json or status.succeeded:
         conclude(args, msgspec.to_builtins(status), ending(status))
-    if status.state != "arrived":
+    if not status.succeeded:
         raise (InputError if status.reason == Reason.BAD_INSTRUCTION else VlnError)(ending(status))

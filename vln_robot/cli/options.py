@@ -15,8 +15,10 @@ from vln_robot.core.choices import ADAPTATIONS, BACKENDS, DEVICES, PRECISIONS, W
 if TYPE_CHECKING:
     from vln_robot.camera import Camera
     from vln_robot.navigator import Navigator
+    from vln_robot.policies.interface import Policy
     from vln_robot.sim.dataset import EpisodeDataset
 
+_NAVIGATOR_OPTIONS = ("model", "device", "precision", "threads", "adaptation", "backend", "profile")
 _TOPICS = [f"{name}_topic" for name in ("rgb", "rgb_info", "depth", "depth_info", "odom", "scan")]
 
 
@@ -73,6 +75,12 @@ def add_namespace(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--namespace", default="", help="the robot's")
 
 
+def add_wait(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--wait", type=float, default=10.0, metavar="SECONDS", help="for the navigator to appear"
+    )
+
+
 def add_topics(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("topics, which are otherwise found by type and name")
     for key in _TOPICS:
@@ -88,6 +96,16 @@ def preset_topics(args: argparse.Namespace) -> dict[str, str]:
 
     parameters = preset_parameters(args.robot, args.camera)
     return {key: parameters[key] for key in _TOPICS if key in parameters}
+
+
+def add_policy(parser: argparse.ArgumentParser, default: str, threads: int) -> None:
+    parser.add_argument(
+        "--policy",
+        default=default,
+        metavar="NAME",
+        help=f"auto, cma, motion, a registered name or package.module:Class (default: {default})",
+    )
+    add_navigator(parser, threads)
 
 
 def add_navigator(parser: argparse.ArgumentParser, threads: int) -> None:
@@ -133,11 +151,21 @@ def dataset_of(args: argparse.Namespace, split: str, seed: int) -> EpisodeDatase
     return EpisodeDataset(split, seed, args.data, args.world, args.scenes)
 
 
+def policy_of(args: argparse.Namespace, camera: Camera | None) -> Policy:
+    from vln_robot.policies.checks import as_policy
+    from vln_robot.policies.loading import load_policy
+
+    return as_policy(load_policy(args.policy, camera=camera, **navigator_options(args)))
+
+
 def load_navigator(args: argparse.Namespace, camera: Camera | None) -> Navigator:
     from vln_robot.navigator import Navigator
 
-    options = args.device, args.precision, args.threads, args.adaptation, args.backend
-    return Navigator.load(args.model, camera, *options, args.profile)
+    return Navigator.load(camera=camera, **navigator_options(args))
+
+
+def navigator_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in _NAVIGATOR_OPTIONS}
 
 
 def say(args: argparse.Namespace, text: str) -> None:

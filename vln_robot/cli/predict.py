@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from vln_robot.cli.options import add_navigator, add_world, conclude, dataset_of, load_navigator
-from vln_robot.core.errors import InputError
+from vln_robot.cli.options import add_policy, add_world, conclude, dataset_of, policy_of
+from vln_robot.core.errors import InputError, PolicyError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,30 +13,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pooled", action="store_true", help="give each episode all the wordings of its route"
     )
-    add_navigator(parser, threads=2)
+    add_policy(parser, "cma", threads=2)
 
 
 def run(args: argparse.Namespace) -> None:
     if not args.data:
         raise InputError("give the episodes as --data")
-    if args.output.exists():
-        raise InputError(f"{args.output} already exists: choose a new file, or remove that one")
 
     from tqdm import tqdm
 
+    from vln_robot.core.files import require_new
     from vln_robot.evaluate.rollout import navigate
+    from vln_robot.execution.protocol import Reason
     from vln_robot.robot.presets import SIMULATED_SIDE, simulated_camera
     from vln_robot.sim.episode import write_predictions
 
+    require_new(args.output)
     dataset = dataset_of(args, "test", 0)
     dataset.check(goals=False)
-    navigator = load_navigator(args, simulated_camera(args.camera, SIMULATED_SIDE))
+    camera = simulated_camera(args.camera, SIMULATED_SIDE)
+    policy = policy_of(args, camera)
     world, walks = dataset.open(), []
     routes = sorted(dataset.listed, key=lambda route: route.scene)
     for route in tqdm(routes, "routes", leave=False, disable=None):
         for episode in [route] if args.pooled else route.apart():
             world.reset(episode)
-            trip = navigate(world, navigator, episode.wordings)
+            policy.forget()
+            trip = navigate(world, policy, episode.wordings, camera)
+            if trip.status.reason == Reason.BAD_POLICY:
+                raise PolicyError(trip.status.message)
             states = list(zip(trip.positions, (pose.yaw for pose in trip.poses), strict=True))
             walks += [(one.id, states, trip.stopped) for one in episode.apart()]
     write_predictions(args.output, walks)

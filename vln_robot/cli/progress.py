@@ -23,11 +23,13 @@ def stop_signals_interrupt() -> None:
 class Progress:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
-        self._shown: int | None = None
+        self._shown, self._introduced = 0, False
 
     def show(self, status: Status) -> None:
-        if self._shown is None:
-            self._shown = 0
+        if status.kind and not self._introduced:
+            self._introduced = True
+            detail = f": {status.message}" if status.state == "running" and status.message else ""
+            say(self._args, f"Understood as a {status.kind}{detail}.")
             if status.unknown_words:
                 say(self._args, f"Unknown words: {', '.join(status.unknown_words)}")
         if status.step >= self._shown + EVERY_STEPS:
@@ -37,6 +39,9 @@ class Progress:
 
 
 def ending(status: Status) -> str:
-    if status.state == "arrived":
-        return f"Arrived after {status.step} steps."
+    if status.succeeded and status.kind in ("stop", "motion"):
+        return "The robot is at rest." if status.kind == "stop" else "Done."
+    if status.succeeded:
+        sure = "" if status.confidence is None else f", with {status.confidence:.0%} confidence"
+        return f"Arrived after {status.step} steps{sure}."
     return f"{status.state} after {status.step} steps ({status.reason.value}): {status.message}"

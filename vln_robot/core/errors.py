@@ -11,3 +11,7 @@ class InputError(VlnError, ValueError):
 
 class ProfileError(InputError):
     """A camera profile is missing, damaged, or was made for another model or camera."""
+
+
+class PolicyError(InputError):
+    """A policy can't be loaded, raised an exception, or gave an unusable command."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import hashlib
+import itertools
 import os
 import zlib
 from collections.abc import Iterator
@@ -70,6 +71,17 @@ def read_yaml(path: Path, shape: type[T], what: str) -> T:
 def require_vacant(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists: choose a new folder, or remove that one")
+
+
+def require_new(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} already exists: choose a new file, or remove that one")
+
+
+def unused_name(path: Path) -> Path:
+    """`path`, or else the first of NAME-2, NAME-3 and so on that doesn't exist."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(one for one in itertools.chain([path], numbered) if not one.exists())
 
 
 @contextmanager

@@ -23,21 +23,19 @@ class Shot(NamedTuple):
     pose: Pose
     frame: Frame
     action: str
-    attention: Sequence[float]
+    attention: Sequence[Sequence[float]]  # for each wording, of which the first is drawn; or empty
 
 
 def write_film(
     path: Path, words: Sequence[str], shots: Sequence[Shot], draw_map: Callable[[int], Image.Image]
 ) -> None:
     """`draw_map` gives a picture of `MAP_SIZE` with that many poses."""
+    words = words or [""]
     boxes = _lay_out(words)
     images = []
     for step, shot in enumerate(shots):
         image = Image.new("RGB", (_WIDTH, round(boxes[-1][3]) + _GAP), "white")
-        image.paste(
-            draw_map(step + 1),
-            (SIDE + 2 * _GAP, _GAP),
-        )
+        image.paste(draw_map(step + 1), (SIDE + 2 * _GAP, _GAP))
         pen = ImageDraw.Draw(image)
         views = {
             f"camera, step {step + 1}: {shot.action}": shot.frame.rgb,
@@ -45,8 +43,7 @@ def write_film(
         }
         for row, (title, pixels) in enumerate(views.items()):
             image.paste(Image.fromarray(tile(pixels, title)), (_GAP, _GAP + row * (SIDE + _GAP)))
-        for word, box, weight in zip(words, boxes, shot.attention, strict=True):
-            heat = (weight / max(shot.attention)) ** 0.6
+        for word, box, heat in zip(words, boxes, _heats(shot, len(words)), strict=True):
             pen.rounded_rectangle(box, 4, (255, round(255 - 70 * heat), round(255 - 220 * heat)))
             pen.text((box[0] + 3, box[1] + 2), word, INK, font(16))
         images.append(image)
@@ -59,6 +56,14 @@ def write_film(
         images[0].save(
             scratch, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0
         )
+
+
+def _heats(shot: Shot, count: int) -> list[float]:
+    """From 0 to 1 for each word; all 0 if the policy has no attention on these words."""
+    weights = shot.attention[0] if shot.attention else []
+    if len(weights) != count or max(weights) <= 0:
+        return [0.0] * count
+    return [(max(weight, 0) / max(weights)) ** 0.6 for weight in weights]
 
 
 def _lay_out(words: Sequence[str]) -> list[tuple[float, float, float, float]]:

@@ -61,14 +61,10 @@ def _example(evaluator: Evaluator, index: int, result: EpisodeResult) -> dict[st
     else:
         plan = draw_track(trip.poses, len(trip.poses), episode.path)
     heat_maps = []
-    if trip.decisions and (instruction := evaluator.navigator.instruction):
-        for number, words in enumerate(instruction.words):
-            weights = np.array(
-                [decision.attention[number] for decision in trip.decisions[:MOST_HEAT_STEPS]]
-            )
-            heat_maps.append(
-                {"words": words, "steps": len(weights), "image": _embedded(heat(weights))}
-            )
+    decisions = [one for one in trip.decisions[:MOST_HEAT_STEPS] if one.attention]
+    for number, words in enumerate(decisions[0].words if decisions else []):
+        weights = np.array([decision.attention[number] for decision in decisions])
+        heat_maps.append({"words": words, "steps": len(weights), "image": _embedded(heat(weights))})
     return {
         "result": result,
         "map": _embedded(plan.quantize(128, Image.Quantize.FASTOCTREE)),

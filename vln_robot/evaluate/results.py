@@ -26,21 +26,23 @@ class Outcome(str, Enum):
     WRONG_WAY = "stopped off the route"
     STUCK = "pushed against an obstacle until out of steps"
     WANDERED = "wandered or spun until out of steps"
+    GAVE_UP = "gave up"
     ERROR = "error"
 
 
 class EpisodeResult(msgspec.Struct, frozen=True):
     id: str
     scene: str
-    wordings: list[str]  # as given to the navigator
+    wordings: list[str]  # as given to the policy
     outcome: Outcome
     metrics: Metrics
-    actions: str  # F, L, R and S; a blocked step is in lower case
+    actions: str  # F, B, L, R and S, for forward, back, left, right and stop; lower case if blocked
     log_probability: float = 0.0  # the mean over its actions
     error: str = ""
     arrived: bool | None = None  # whether it claimed to have; None for an agent that can't say
     reason: str = ""  # why it didn't, as in `vln/status`
     confidence: float | None = None  # of its last decision, that it stood at the goal
+    contacts: int | None = None  # true ones, and falls; counted only under the guard
 
 
 class Results(msgspec.Struct, frozen=True):
@@ -93,6 +95,7 @@ def _columns(results: Sequence[EpisodeResult]) -> dict[str, np.ndarray]:
     """Each measure that all of the episodes have; NaN where it doesn't apply."""
     rows = [msgspec.to_builtins(result.metrics) for result in results]
     for row, result in zip(rows, results, strict=True):
+        row["contacts"] = result.contacts
         if result.arrived is not None:
             row["arrived"] = result.arrived
             row["arrived_right"] = result.metrics.sr if result.arrived else np.nan

@@ -1,84 +1,73 @@
-"""One episode in a world, driven by a navigator or by a baseline."""
+"""One episode in a world that carries out each step at once, under a mission's rules."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from random import Random
+from typing import Any
 
 import numpy as np
 
-from vln_robot.core.action import MAX_STEPS, Action
-from vln_robot.core.errors import VlnError
-from vln_robot.core.pose import Pose
-from vln_robot.evaluate.metrics import measure
-from vln_robot.evaluate.results import EpisodeResult, Outcome
-from vln_robot.navigator import Decision, Navigator
-from vln_robot.sim.axes import Position
-from vln_robot.sim.episode import Episode
+from vln_robot.camera import Camera
+from vln_robot.core.action import STEP_M, TURN_RAD, Action
+from vln_robot.core.command import Command, Finish, Move, Turn, command_of
+from vln_robot.evaluate.trip import Trip as Trip
+from vln_robot.evaluate.trip import judge as judge
+from vln_robot.execution.protocol import Status
+from vln_robot.execution.rules import MOST_BLOCKED, RunLimits
+from vln_robot.execution.stepwise import StepwiseRun
+from vln_robot.policies.checks import as_policy
+from vln_robot.policies.interface import Policy
 from vln_robot.sim.world import World
 
-# Chooses the next action, knowing whether the last one was blocked.
+# A baseline, which needs no images. It chooses an action, knowing whether the last was blocked.
 Agent = Callable[[bool], Action]
 RANDOM_ODDS = (0.02, 0.68, 0.15, 0.15)  # VLN-CE's random baseline
+IMAGE_SIDE = 224  # for a policy that has no model to say
 
 
-@dataclass
-class Trip:
-    poses: list[Pose]  # the start, then after each action
-    positions: list[Position]  # the same, with the floor's height
-    actions: str = ""
-    decisions: list[Decision] = field(default_factory=list)
-    error: str = ""
-
-    @classmethod
-    def starting(cls, world: World) -> Trip:
-        return cls([world.pose], [world.position])
-
-    @property
-    def stopped(self) -> bool:
-        return self.actions.endswith("S")
-
-    def record(self, action: Action, free: bool, world: World) -> None:
-        self.actions += action.name[0] if free else action.name[0].lower()
-        self.poses.append(world.pose)
-        self.positions.append(world.position)
-
-
-def drive(world: World, agent: Agent, trip: Trip, most_blocked: int = MAX_STEPS) -> Trip:
-    free, blocked = True, 0
-    while len(trip.actions) < MAX_STEPS and blocked < most_blocked and not trip.stopped:
-        action = agent(not free)
-        free = world.step(action)
-        blocked = 0 if free and action == Action.FORWARD else blocked + (not free)
-        trip.record(action, free, world)
-    return trip
+def rendered_camera(policy: Policy, camera: Camera | None = None) -> Camera:
+    """This camera, or else the one that the policy assumes, with a size for its images."""
+    if info := policy.model_info:
+        return (camera or info.camera).sized(*info.image_sides)
+    return (camera or Camera()).sized(IMAGE_SIDE, IMAGE_SIDE)
 
 
 def navigate(
     world: World,
-    navigator: Navigator,
+    policy: Any,
     wordings: Sequence[str],
+    camera: Camera | None = None,
     *,
     blind: bool = False,
-    most_blocked: int = MAX_STEPS,
+    most_blocked: int = MOST_BLOCKED,
 ) -> Trip:
-    """An instruction that the navigator refuses is a failed trip, not an exception."""
-    trip, camera = Trip.starting(world), navigator.bundle.sized(navigator.camera)
-
-    def agent(blocked: bool) -> Action:
+    """An instruction that the policy refuses is a failed trip, not an exception."""
+    trip, policy = Trip.starting(world), as_policy(policy)
+    camera = rendered_camera(policy, camera)
+    run = StepwiseRun(policy, wordings, world.body.footprint, most_blocked)
+    while run.mission.running:
         rgb, depth = world.observe(camera)
         if blind:
             rgb, depth = np.zeros_like(rgb), np.zeros_like(depth)
-        trip.decisions.append(navigator.step(rgb, depth, world.odometry, blocked=blocked))
-        return trip.decisions[-1].action
+        if report := run.decide(rgb, depth, world.odometry, camera):
+            trip.decisions.append(report)
+            run.finish_step(report.step, blocked=not _carry_out(report.step.command, world, trip))
+    trip.status = run.mission.status
+    return trip
 
-    try:
-        navigator.reset(wordings)
-        drive(world, agent, trip, most_blocked)
-    except VlnError as error:
-        trip.error = str(error)
+
+def drive(world: World, agent: Agent, trip: Trip) -> Trip:
+    limits, free = RunLimits(), True
+    while trip.status.state == "idle":
+        limits.note_position(world.odometry.xy)
+        command = command_of(agent(not free))
+        free = _carry_out(command, world, trip)
+        if isinstance(command, Finish):
+            trip.status = Status("arrived")
+        elif fault := limits.count(command, blocked=not free):
+            trip.status = Status("failed", *fault)
     return trip
 
 
@@ -87,41 +76,15 @@ def random_agent(seed: str) -> Agent:
     return lambda _: rng.choices(list(Action), RANDOM_ODDS)[0]
 
 
-def judge(world: World, episode: Episode, wordings: Sequence[str], trip: Trip) -> EpisodeResult:
-    """The result of a trip that has just ended in this world."""
-    stopped = trip.stopped
-    metrics = measure(
-        replace(episode, geodesic_m=world.distance_to_goal(trip.positions[0])),  # for this body
-        trip.positions,
-        world.distance_to_goal,
-        stopped=stopped,
-        in_goal_room=world.in_goal_room(),
-        collisions=trip.actions.count("f"),
-    )
-    outcomes = {
-        Outcome.ERROR: trip.error,
-        Outcome.SUCCESS: metrics.sr,
-        Outcome.STUCK: not stopped and "f" in trip.actions[-10:],
-        Outcome.WANDERED: not stopped,
-        Outcome.PASSED_THE_GOAL: metrics.oracle,
-        Outcome.STOPPED_SHORT: any(
-            math.dist(trip.poses[-1].xy, point) < 1 for point in episode.path
-        ),
-    }
-    outcome = next((outcome for outcome, holds in outcomes.items() if holds), Outcome.WRONG_WAY)
-    log_odds = [math.log(decision.probabilities.max()) for decision in trip.decisions]
-    last = trip.decisions[-1] if trip.decisions else None
-    unsure = bool(last and last.unsure)
-    return EpisodeResult(
-        episode.id,
-        episode.scene,
-        list(wordings),
-        outcome,
-        metrics,
-        trip.actions,
-        log_probability=sum(log_odds) / max(1, len(log_odds)),
-        error=trip.error,
-        arrived=stopped and not unsure,
-        reason="unsure" if stopped and unsure else "",
-        confidence=last.confidence if last else None,
-    )
+def _carry_out(command: Command, world: World, trip: Trip) -> bool:
+    """In pieces of at most a usual step, up to the first that is blocked; False if one was."""
+    distance_m = command.distance_m if isinstance(command, Move) else 0.0
+    angle_rad = command.angle_rad if isinstance(command, Turn) else 0.0
+    pieces = max(1, math.ceil(abs(distance_m) / STEP_M + abs(angle_rad) / TURN_RAD))
+    for _ in range(pieces):
+        free = world.move(distance_m / pieces, angle_rad / pieces)
+        trip.note_place(world)
+        if not free:
+            break
+    trip.note_command(command, blocked=not free)
+    return free

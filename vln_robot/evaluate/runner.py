@@ -17,14 +17,22 @@ from vln_robot.camera import Camera
 from vln_robot.core.choices import FEW_SHOT
 from vln_robot.core.errors import InputError
 from vln_robot.core.ranks import Ranks
+from vln_robot.evaluate.guarded import GuardedRun
 from vln_robot.evaluate.results import EpisodeResult, Outcome
-from vln_robot.evaluate.rollout import Trip, drive, judge, navigate, random_agent
-from vln_robot.navigator import Navigator
+from vln_robot.evaluate.robot import SimulatedRobot
+from vln_robot.evaluate.rollout import drive, navigate, random_agent, rendered_camera
+from vln_robot.evaluate.trip import Trip, judge
+from vln_robot.policies.checks import as_policy
+from vln_robot.policies.interface import Policy
+from vln_robot.policies.loading import load_policy
+from vln_robot.robot.presets import SIMULATED_SIDE, simulated_camera
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.profile import Profile, few_shot
 from vln_robot.sim.dataset import EpisodeDataset
+from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import Episode
 from vln_robot.sim.generate import ROUTES_PER_HOUSE
+from vln_robot.sim.ground import Body
 from vln_robot.sim.noise import SensorNoise
 
 EPISODES_A_DRAW = 100  # of shots
@@ -54,6 +62,9 @@ class Evaluation:
     each_wording: bool = False
     shots: str | None = None  # a file of episodes to take them in, instead of the training houses
     backend: str = "onnx"
+    policy: str = "cma"
+    robot: str = ""  # a preset, for the body, and for the camera and noise unless those are given
+    guard: bool = False  # drive in continuous motion, under the drive's controller and guard
 
 
 class Evaluator:
@@ -71,7 +82,13 @@ class Evaluator:
         )
         self.dataset.check()
         self.episode, listed = lru_cache(2)(self.dataset.episode), len(self.dataset.listed)
-        self.world = self.dataset.open(settings.noise)
+        if settings.guard and (settings.world, settings.agent) != ("embedded", "navigator"):
+            raise InputError("the guard needs the embedded world and a policy: leave out --guard")
+        self._robot = robot = SimulatedRobot.from_preset(settings.robot)
+        self._camera = settings.camera or simulated_camera("", SIMULATED_SIDE, settings.robot)
+        self._noise = settings.noise or robot.noise
+        body = Body.of(robot.footprint) if settings.robot or settings.guard else None
+        self.world = self.dataset.open(self._noise, body)
         self.count = settings.episodes or listed or 100
         if 0 < listed < self.count:
             raise InputError(f"{settings.data} has only {listed} routes: ask for no more than that")
@@ -81,22 +98,26 @@ class Evaluator:
         self._draw = 0
 
     @cached_property
-    def navigator(self) -> Navigator:
+    def policy(self) -> Policy:
         settings = self.settings
-        return Navigator.load(
-            settings.model,
-            settings.camera,
-            settings.device,
-            settings.precision,
-            1,
-            settings.adaptation,
-            settings.backend,
-            self._shots() if self._takes_shots else settings.profile,
+        policy = load_policy(
+            settings.policy,
+            model=settings.model,
+            camera=self._camera,
+            device=settings.device,
+            precision=settings.precision,
+            threads=1,
+            adaptation=settings.adaptation,
+            backend=settings.backend,
+            profile=self._shots() if self._takes_shots else settings.profile,
+            needs_light=settings.ablate != "vision",
         )
+        return as_policy(policy)
 
     @property
     def model_checksum(self) -> str:
-        return self.navigator.bundle.checksum if self.settings.agent == "navigator" else ""
+        info = self.policy.model_info if self.settings.agent == "navigator" else None
+        return info.checksum if info else ""
 
     def run(self, index: int) -> EpisodeResult:
         episode = self.episode(index)
@@ -116,19 +137,25 @@ class Evaluator:
 
     def trip(self, index: int, wordings: Sequence[str]) -> Trip:
         before, self._draw = self._draw, index // EPISODES_A_DRAW
-        if self._takes_shots and self._draw != before and "navigator" in vars(self):
-            self.navigator.use_profile(self._shots())
-        world, episode = self.world, self.episode(index)
-        navigator = self.navigator if self.settings.agent == "navigator" else None
-        world.reset(episode)  # only now, since a navigator's shots are taken in this world
-        if navigator:
-            return navigate(world, navigator, wordings, blind=self.settings.ablate == "vision")
-        agent = (
-            random_agent(episode.id)
-            if self.settings.agent == "random"
-            else lambda _: world.oracle_action()
-        )
-        return drive(world, agent, Trip.starting(world))
+        if self._takes_shots and self._draw != before and "policy" in vars(self):
+            self.policy.use_profile(self._shots())
+        world, episode, agent = self.world, self.episode(index), self.settings.agent
+        policy = self.policy if agent == "navigator" else None
+        world.reset(episode)  # only now, since a policy's shots are taken in this world
+        if policy:
+            return self._follow(policy, wordings)
+        if agent == "random":
+            return drive(world, random_agent(episode.id), Trip.starting(world))
+        return drive(world, lambda _: world.oracle_action(), Trip.starting(world))
+
+    def _follow(self, policy: Policy, wordings: Sequence[str]) -> Trip:
+        policy.forget()
+        camera, blind = rendered_camera(policy, self._camera), self.settings.ablate == "vision"
+        if not self.settings.guard:
+            return navigate(self.world, policy, wordings, camera, blind=blind)
+        assert isinstance(self.world, EmbeddedWorld)
+        base = self._robot.base(self.world, camera)
+        return GuardedRun(base, policy, camera, blind=blind).follow(wordings)
 
     def _shots(self) -> Profile:
         """From other episodes, never one that is being evaluated."""
@@ -136,7 +163,7 @@ class Evaluator:
         from vln_robot.adapt.walks import Rig
 
         settings, bundle = self.settings, Bundle.open(self.settings.model)
-        rig = Rig(settings.camera or bundle.camera, settings.noise or SensorNoise())
+        rig = Rig(self._camera or bundle.camera, self._noise or SensorNoise())
         adaptation = few_shot(settings.adaptation)
         dataset = EpisodeDataset(
             "train", settings.seed, settings.shots, settings.world, settings.scenes
@@ -159,7 +186,7 @@ def evaluate(
     """A result for every episode, in order."""
     ranks = ranks or Ranks()
     if evaluator.settings.agent == "navigator":
-        _ = evaluator.navigator  # a bad model fails here, at once
+        _ = evaluator.policy  # a bad model fails here, at once
     indices = ranks.share(range(evaluator.count))
     workers = min(workers, len(indices) // (2 * ROUTES_PER_HOUSE))
     results = (

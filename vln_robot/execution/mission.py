@@ -1,22 +1,29 @@
-"""A run as the `navigator` node conducts it: when to decide a step, and when to give up."""
+"""A run, on a robot or in a simulator: when to decide a step, and when to give up."""
 
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from vln_robot.core.action import MAX_STEPS, Action
-from vln_robot.core.errors import ProfileError, VlnError
+from vln_robot.camera import Camera
+from vln_robot.camera.frames import checked_pose
+from vln_robot.core.action import MAX_STEPS
+from vln_robot.core.command import Finish
+from vln_robot.core.errors import InputError
+from vln_robot.core.footprint import Footprint
 from vln_robot.core.moment import Moment
+from vln_robot.core.pose import Pose
 from vln_robot.core.settings import Record, Seconds
+from vln_robot.execution.camera_watch import CameraWatch
+from vln_robot.execution.handshake import NO_ANSWER, FrameStamps, StepHandshake
+from vln_robot.execution.policy_runner import Decided, Failed, Loaded, PolicyRunner, Started
 from vln_robot.execution.protocol import (
     ESTOP,
-    STEP_NAMES,
     DecisionReport,
     Fault,
     Reason,
@@ -27,12 +34,13 @@ from vln_robot.execution.protocol import (
     StepResult,
     parse_wordings,
 )
-from vln_robot.navigator import Navigator
+from vln_robot.execution.rules import MOST_BLOCKED, RunLimits, ending_of, known_reason
+from vln_robot.execution.worker import Worker
+from vln_robot.language.request import asks_to_stop
+from vln_robot.policies.fixed import HALTED
+from vln_robot.policies.interface import Explanation, Interpretation, Observation, Policy
 
-MOST_TURNS = 72  # in a row: three times round
-MOST_BLOCKED = 20  # with no forward step between them
-MOST_AHEAD_S = 0.5  # a frame from further in the future shows that the clocks disagree
-OLDEST_ROLLING_S = 0.3  # with an older frame, the robot stops before it decides
+QUIET_START_S = 0.5  # a run isn't announced before the policy has taken its words, or this long
 
 
 class MissionSettings(Record, frozen=True, kw_only=True):
@@ -47,27 +55,36 @@ class MissionSettings(Record, frozen=True, kw_only=True):
 class Mission:
     """`send` gets each `Status`, `Step` and `DecisionReport` as it comes about.
 
-    `load` is asked for the navigator before every run.
+    `load` is asked for the policy before every run. With a `ThreadWorker`, no method waits for the
+    policy, and `collect` takes its answers.
     """
 
     def __init__(
         self,
-        load: Callable[[], Navigator],
+        load: Callable[[], Any],
         settings: MissionSettings,
         send: Callable[[Status | Step | DecisionReport], None],
+        *,
         depth_advice: str = "",
+        body: Footprint | None = None,
+        worker: Worker | None = None,
+        most_blocked: int = MOST_BLOCKED,
     ) -> None:
-        self._depth_advice = depth_advice or "turn depth on in the camera's driver"
-        self.settings, self._load, self._send = settings, load, send
-        self.navigator: Navigator | None = None
+        self.settings, self._send, self._body = settings, send, body
+        self._depth_advice, self._most_blocked = depth_advice, most_blocked
         self.status = Status()
+        self.explanation = Explanation()  # of the last step
         self.estopped = False
-        self._pending: Step | None = None  # may belong to a run that has ended
-        self._overtaken: list[Step] = []  # still unanswered when the next was decided
-        self._ahead: tuple[float, float, float] | None = None  # where the pending step will end
-        self._settled_at = 0.0
-        self._prepare()
-        send(self.status)
+        self._steps = StepHandshake(send, settings.step_timeout_s)
+        self._runner = PolicyRunner(load, worker or Worker())
+        self._halting = self._started = False
+        self._limits, self._interpretation = RunLimits(), Interpretation()
+        self._blocked_by: str | None = None  # what was in the last step's way, if anything was
+        self.collect()
+
+    @property
+    def policy(self) -> Policy | None:
+        return self._runner.policy
 
     @property
     def running(self) -> bool:
@@ -75,223 +92,232 @@ class Mission:
 
     @property
     def moving(self) -> bool:
-        return self._pending is not None
+        return self._steps.pending is not None
 
-    def start(self, text: str, now: Moment) -> None:
-        """Even an unusable instruction ends the run before it: the user wanted something else."""
-        self.end("cancelled", Reason.REPLACED, "a new instruction came", now)
-        self.status = Status(run=uuid.uuid4().hex[:12])
-        if self.estopped:
-            self._fail_to_start(*ESTOP)
-        elif navigator := self._prepare():
-            try:
-                navigator.reset(parse_wordings(text))
-            except VlnError as error:
-                self._fail_to_start(Reason.BAD_INSTRUCTION, str(error))
-            else:
-                assert navigator.instruction
-                unknown = navigator.instruction.unknown_words
-                self.status = replace(
-                    self.status, state="running", unknown_words=unknown, kind="route"
-                )
-                self._settled_at, self._waiting_since, self._began = now.stamp, now, now
-                self._heard: dict[str, tuple[Moment, float]] = {}
-                self._lag_s: dict[str, float] = {}
-                self._turns = self._blocked = 0
-                self._was_blocked = False
-        self._send(self.status)
+    def start(self, instruction: str | Sequence[str], now: Moment) -> None:
+        """Takes `vln/instruction`'s text, or the wordings.
+
+        Even an unusable instruction ends the run before it: the user wanted something else. Words
+        that ask for a halt never reach the policy, so they work whatever state it is in.
+        """
+        refusal = ESTOP if self.estopped else None
+        try:
+            wordings = parse_wordings(instruction) if isinstance(instruction, str) else instruction
+        except InputError as error:
+            wordings, refusal = [], refusal or (Reason.BAD_INSTRUCTION, str(error))
+        halt = any(map(asks_to_stop, wordings))
+        if halt:
+            self.end(*ending_of(HALTED), now)
+        else:
+            self.end("cancelled", Reason.REPLACED, "a new instruction came", now)
+        self._runner.drop()
+        self.status = Status(run=uuid.uuid4().hex[:12], kind="stop" if halt else "")
+        if halt:
+            self._halting = True
+            self._watch_halt(now)
+        elif refusal:
+            self._conclude("failed", *refusal)
+        else:
+            self._begin(wordings, now)
 
     def end(self, state: State, reason: Reason, message: str, now: Moment) -> None:
-        self._ahead = None
-        self._overtaken.clear()
         if self.running:
-            self._send(Step(self.status.run, self.status.step, "stop", now.stamp))
-            self.status = replace(self.status, state=state, reason=reason, message=message)
-            self._send(self.status)
+            self._runner.drop()
+            self._steps.stop(self.status.run, self.status.step, now)
+        if self.running or self._halting:
+            self._conclude(state, reason, message)
 
     def set_estop(self, on: bool, now: Moment) -> None:
         self.estopped = on
-        if on:
+        if on and self.running:
             self.end("failed", *ESTOP, now)
 
     def hear(self, stream: str, stamp: float, now: Moment) -> None:
-        """Notes that an image came. One that repeats its stamp is a frozen camera's."""
-        if self.running and (stream not in self._heard or self._heard[stream][1] != stamp):
-            self._heard[stream], self._lag_s[stream] = (now, stamp), now.stamp - stamp
+        """Notes that an image came."""
+        if self.running:
+            self._camera.hear(stream, stamp, now)
 
     def hear_ending(self, ending: StepEnding) -> None:
-        step, status = self._pending, self.status
+        status = self.status
         if (
-            self.settings.rolling
-            and self.running
-            and step
-            and (step.run, step.step) == (ending.run, ending.step) == (status.run, status.step - 1)
+            self.running
+            and self._rolls
+            and ending.run == status.run
             and status.step < self.settings.max_steps
-            and self.navigator
-            and self.navigator.looks_ahead
         ):
-            self._ahead = ending.pose
+            self._steps.hear_ending(ending)
 
-    def wants(self, stamp: float, now: Moment) -> bool:
-        """Whether an image with this stamp can be decided on."""
-        if self._pending and not (self._ahead and now.stamp - stamp < OLDEST_ROLLING_S):
-            return False
-        return self.running and self._settled_at < stamp < now.stamp + MOST_AHEAD_S
+    def wants(self, stamps: FrameStamps | float, now: Moment) -> bool:
+        """Whether a frame can be decided on. One stamp stands for its images and its pose."""
+        if not isinstance(stamps, FrameStamps):
+            stamps = FrameStamps(stamps, stamps, stamps)
+        ready = self.running and self._started and not self._runner.busy
+        return ready and self._steps.accepts(stamps, now)
 
     def decide(
         self,
         rgb: np.ndarray,
         depth: np.ndarray,
-        pose: np.ndarray | None,
+        pose: Sequence[float] | np.ndarray | None,
         stamp: float,
         now: Callable[[], Moment],
+        camera: Camera | None = None,
+        pose_frame: str = "odom",
     ) -> DecisionReport | None:
-        """Raises `InputError` for an unusable frame. The step is stamped once it is computed.
+        """Gives the policy a frame, and returns what `collect` then does."""
+        base_to_world = None if pose is None else checked_pose(pose)
+        flat = None if base_to_world is None else Pose.of_matrix(base_to_world)
+        if flat:
+            self._limits.note_position(flat.xy)
+        ahead, self._steps.ahead = self._steps.ahead, None
+        blocked = self._blocked_by is not None and not ahead
+        observation = Observation(
+            rgb,
+            depth,
+            camera,
+            flat,
+            blocked,
+            blocked_by=(self._blocked_by or "") if blocked else "",
+            base_to_world=base_to_world,
+            pose_frame=pose_frame,
+            body=self._body,
+            ahead=ahead,
+        )
+        self._frame_stamp, self._in_motion = stamp, ahead is not None
+        self._runner.act(observation, now())
+        return self.collect(now())
 
-        A stop that is seen coming isn't sent: the robot brakes gently, and decides again at rest.
-        """
-        assert self.navigator
-        ahead, self._ahead = self._ahead if self._pending else None, None
-        blocked = self._was_blocked and not ahead
-        decision = self.navigator.step(rgb, depth, pose, blocked=blocked, ahead=ahead)
-        action = decision.action
-        if self._pending and action == Action.STOP:
-            self.navigator.take_back()
-            return None
-        self._overtaken += filter(None, [self._pending])
-        self._waiting_since = now()
-        step = Step(
-            self.status.run, self.status.step, STEP_NAMES[action], self._waiting_since.stamp
-        )
-        attention = [weights.tolist() for weights in decision.attention]
-        decision_report = DecisionReport(
-            step, stamp, decision.probabilities.tolist(), decision.progress, attention
-        )
-        self._send(step)
-        self._send(decision_report)
-        self.status = replace(
-            self.status,
-            step=step.step + 1,
-            progress=min(1.0, max(0.0, decision.progress)),
-            confidence=decision.confidence,
-        )
-        if action == Action.STOP and decision.unsure:
-            message = "the navigator stopped, but doubts that this is the goal"
-            self.status = replace(
-                self.status, state="failed", reason=Reason.UNSURE, message=message
-            )
-        elif action == Action.STOP:
-            self.status = replace(
-                self.status, state="arrived", message="the navigator chose to stop"
-            )
-        else:
-            self._pending = step
-        if not ahead:  # the robot stood, so the decision's time isn't held against the camera
-            self._heard = {
-                name: (self._waiting_since, last) for name, (_, last) in self._heard.items()
-            }
-        self._send(self.status)
-        return decision_report
+    def collect(self, now: Moment | None = None) -> DecisionReport | None:
+        """Acts on the policy's answer, if it has come. Returns the report of any new step."""
+        answer = self._runner.poll(now)
+        if isinstance(answer, Loaded):
+            self._send(self.status)
+        elif isinstance(answer, Failed) and self._started and now:
+            self.end("failed", *answer, now)
+        elif isinstance(answer, Failed):
+            self._conclude("failed", *answer)
+        elif isinstance(answer, Started) and now:
+            self._on_started(answer, now)
+        elif isinstance(answer, Decided) and now:
+            return self._on_decided(answer, now)
+        return None
 
     def finish_step(self, result: StepResult, now: Moment) -> None:
-        unanswered = filter(None, [self._pending, *self._overtaken])
-        step = next((s for s in unanswered if (s.run, s.step) == (result.run, result.step)), None)
-        if not step:
+        step = self._steps.hear_result(result, now)
+        if self._halting:
+            self._watch_halt(now)
+        if not (step and self.running and step.run == self.status.run):
             return
-        if step is self._pending:
-            self._pending, self._waiting_since = None, now
-            self._settled_at = max(self._settled_at, step.stamp, result.stamp or now.stamp)
-        else:
-            self._overtaken.remove(step)
-        if step.run != self.status.run:
-            return
-        self._was_blocked = result.outcome == "blocked"
-        if self._was_blocked:
-            self._blocked += 1
-        elif step.action == "forward":
-            self._turns = self._blocked = 0
-        else:
-            self._turns += 1
+        blocked = result.outcome == "blocked"
+        self._blocked_by = result.message if blocked else None
         if result.outcome == "aborted":
-            reason = next((r for r in Reason if r and r == result.reason), Reason.STEP_ABORTED)
+            reason = known_reason(result.reason) or Reason.STEP_ABORTED
             self.end("failed", reason, result.message or "the robot gave up the step", now)
-        elif self._blocked >= MOST_BLOCKED:
-            self.end(
-                "failed",
-                Reason.BLOCKED,
-                f"{result.message or 'no way on'}: clear the way, or check the camera's mount",
-                now,
-            )
-        elif self._turns >= MOST_TURNS:
-            self.end("failed", Reason.SPINNING, "the navigator kept turning: try other words", now)
-        elif step.step + 1 >= self.settings.max_steps:
-            self.end(
-                "failed", Reason.TOO_MANY_STEPS, f"no arrival in {self.status.step} steps", now
-            )
+        elif fault := self._limits.count(step.command, blocked=blocked, why=result.message):
+            self.end("failed", *fault, now)
 
     def watch(self, now: Moment, *, drive_listens: bool) -> None:
         """Call this often: it ends a run whose inputs have failed, or else sends a heartbeat."""
+        self.collect(now)
+        steps = self._steps
+        left_over = steps.pending and not (self.running and steps.pending.run == self.status.run)
+        if self._halting:
+            self._watch_halt(now)
+        elif left_over and steps.waited_s(now) > self.settings.frame_wait_s:
+            steps.give_up(now)
         if not self.running:
             return
-        waited = now.since(self._waiting_since)
-        if (
-            self._pending
-            and self._pending.run != self.status.run
-            and waited > self.settings.frame_wait_s
-        ):
-            self._pending, self._waiting_since, self._settled_at = None, now, now.stamp
-        elif fault := self._fault(now, waited, drive_listens):
-            self._pending = None
+        if fault := self._fault(now, drive_listens):
+            if fault[0] == Reason.NO_DRIVE:
+                steps.give_up(now)
             self.end("failed", *fault, now)
-        else:
+        elif self._started or now.steady - self._began.steady > QUIET_START_S:
             self._send(self.status)
 
-    def _fault(self, now: Moment, waited: float, drive_listens: bool) -> Fault | None:
-        settings = self.settings
+    def _begin(self, wordings: Sequence[str], now: Moment) -> None:
+        self.status = replace(self.status, state="running")
+        self._began, self._rolls, self._in_motion = now, False, False
+        self._blocked_by = None
+        self._limits = RunLimits(self.settings.max_steps, self._most_blocked)
+        self._camera = CameraWatch(self.settings.camera_timeout_s, self._depth_advice)
+        self._runner.reset(wordings, now)
+        self.collect(now)
+
+    def _on_started(self, started: Started, now: Moment) -> None:
+        self._interpretation = taken = started.interpretation
+        self._started, self._rolls = True, self.settings.rolling and started.looks_ahead
+        self._steps.begin(now)
+        self._camera.excuse(now)
+        self.status = replace(
+            self.status, kind=taken.kind, message=taken.summary, unknown_words=taken.unknown_words
+        )
+        self._send(self.status)
+
+    def _on_decided(self, decided: Decided, now: Moment) -> DecisionReport | None:
+        """A stop that is seen coming isn't sent: the robot brakes, and decides again at rest."""
+        command, explanation = decided
+        was_cut_short = not self.moving and self._blocked_by is not None
+        if self._in_motion and (isinstance(command, Finish) or was_cut_short):
+            self._runner.take_back()
+            return None
+        if not self._in_motion:  # the robot stood, and a busy policy may have kept images out
+            self._camera.excuse(now)
+        step = Step.of(command, self.status.run, self.status.step, now.stamp)
+        if isinstance(command, Finish):
+            self._steps.stop(step.run, step.step, now)
+        else:
+            self._steps.send(step, now)
+        self.explanation = explanation
+        report = DecisionReport(
+            step,
+            self._frame_stamp,
+            list(explanation.probabilities),
+            explanation.progress,
+            list(map(list, explanation.attention)),
+            list(map(list, self._interpretation.words)),
+        )
+        self._send(report)
+        self.status = replace(
+            self.status,
+            step=step.step + 1,
+            progress=explanation.progress,
+            confidence=explanation.confidence,
+        )
+        if isinstance(command, Finish):
+            self._conclude(*ending_of(command))
+        else:
+            self._send(self.status)
+        return report
+
+    def _watch_halt(self, now: Moment) -> None:
+        """A halt is confirmed only once the robot is at rest."""
+        steps = self._steps
+        late = steps.waited_s(now) > self.settings.frame_wait_s
+        if late and steps.pending:
+            steps.give_up(now)
+            self._conclude("failed", *NO_ANSWER)
+        elif late or steps.is_at_rest(now):
+            self._conclude(*ending_of(HALTED))
+
+    def _fault(self, now: Moment, drive_listens: bool) -> Fault | None:
+        settings, steps = self.settings, self._steps
         if now.since(self._began) > settings.max_run_s:
             return Reason.OUT_OF_TIME, f"no arrival in {settings.max_run_s:g} s"
-        for stream, (heard_at, _) in self._heard.items():
-            if now.since(heard_at) > settings.camera_timeout_s:
-                return (
-                    Reason.NO_CAMERA,
-                    f"the {stream} images stopped, or come slower than "
-                    f"{1 / settings.camera_timeout_s:g} Hz: check the driver and cable; if they "
-                    "are large and best effort, publish them reliably, smaller or compressed",
-                )
-            if self._pending and self._lag_s[stream] > settings.camera_timeout_s:
-                return Reason.CLOCK_SKEW, f"the {stream} images are late: check the link's load"
-        if self._pending:
-            late = waited > settings.step_timeout_s
-            return (
-                (Reason.NO_DRIVE, "no answer came on vln/step_result: is `drive` running?")
-                if late
-                else None
-            )
-        if waited <= settings.frame_wait_s:
+        if self._runner.busy and not (self._started and self.moving):
             return None
-        if missing := [stream for stream in ("colour", "depth") if stream not in self._heard]:
-            return (
-                Reason.NO_CAMERA,
-                f"no {' or '.join(missing)} image came: check the topics"
-                + f", and {self._depth_advice}" * ("depth" in missing),
-            )
+        if fault := self._camera.fault(now, moving=self.moving):
+            return fault
+        if steps.is_overdue(now):
+            return NO_ANSWER
+        if steps.waited_s(now) <= settings.frame_wait_s:
+            return None
+        if not self.moving and (fault := self._camera.missing()):
+            return fault
         if not drive_listens:
             return Reason.NO_DRIVE, "nothing listens to vln/step: start `drive`"
-        skew = max((stamp - at.stamp for at, stamp in self._heard.values()), key=abs)
-        return (
-            Reason.CLOCK_SKEW,
-            f"images are stamped {skew:+.1f} s from this node's clock: "
-            "synchronise the clocks, and check use_sim_time",
-        )
+        return None if self.moving else self._camera.skew()
 
-    def _prepare(self) -> Navigator | None:
-        try:
-            self.navigator = self._load()
-        except VlnError as error:
-            self.navigator = None
-            reason = Reason.BAD_PROFILE if isinstance(error, ProfileError) else Reason.BAD_MODEL
-            self._fail_to_start(reason, str(error))
-        return self.navigator
-
-    def _fail_to_start(self, reason: Reason, message: str) -> None:
-        self.status = replace(self.status, state="failed", reason=reason, message=message)
+    def _conclude(self, state: State, reason: Reason, message: str) -> None:
+        self._halting = self._started = False
+        self.status = replace(self.status, state=state, reason=reason, message=message)
+        self._send(self.status)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from enum import Enum
 from typing import Literal, get_args
 
 import msgspec
 
+from vln_robot.core.action import Action
+from vln_robot.core.command import MAX_MOVE_M as MAX_MOVE_M
+from vln_robot.core.command import MAX_TURN_RAD as MAX_TURN_RAD
+from vln_robot.core.command import Command, Move, Turn, action_of, command_of
 from vln_robot.core.errors import InputError
 
 RunId = str | int
 StepName = Literal["stop", "forward", "left", "right", "move", "turn"]
 STEP_NAMES: tuple[StepName, ...] = get_args(StepName)[:4]  # in the order of `Action`
-MAX_MOVE_M, MAX_TURN_RAD = 10.0, 2 * math.tau  # of one step, either way
 StepOutcome = Literal["done", "blocked", "aborted"]
 State = Literal["idle", "running", "arrived", "cancelled", "failed"]
 
@@ -50,6 +52,8 @@ class Reason(str, Enum):
     TOO_MANY_STEPS = "too_many_steps"
     OUT_OF_TIME = "out_of_time"
     UNSURE = "unsure"
+    NOT_FOUND = "not_found"
+    GAVE_UP = "gave_up"
 
 
 Fault = tuple[Reason, str]  # with a message that names the cure
@@ -65,6 +69,23 @@ class Step(msgspec.Struct, frozen=True):
     stamp: float
     distance_m: float = 0.0  # of a `move`; forward is positive
     angle_rad: float = 0.0  # of a `turn`; left is positive
+
+    @classmethod
+    def of(cls, command: Command, run: RunId, number: int, stamp: float) -> Step:
+        """A step of the usual size has its own name, which every robot's stepping knows."""
+        if isinstance(command, Move) and action_of(command) is None:
+            return cls(run, number, "move", stamp, distance_m=command.distance_m)
+        if isinstance(command, Turn) and action_of(command) is None:
+            return cls(run, number, "turn", stamp, angle_rad=command.angle_rad)
+        return cls(run, number, STEP_NAMES[action_of(command) or Action.STOP], stamp)
+
+    @property
+    def command(self) -> Command:
+        if self.action == "move":
+            return Move(self.distance_m)
+        if self.action == "turn":
+            return Turn(self.angle_rad)
+        return command_of(Action[self.action.upper()])
 
 
 class StepResult(msgspec.Struct, frozen=True):
@@ -99,6 +120,11 @@ class Status(msgspec.Struct, frozen=True):
     kind: str = ""  # how the words were understood: stop, motion, goal or route
     confidence: float | None = None  # that a stop here is at the goal; None if nothing can say
 
+    @property
+    def succeeded(self) -> bool:
+        """Whether the robot did as it was asked, which for a halt is to be at rest."""
+        return self.state == "arrived" or (self.kind == "stop" and self.reason == Reason.CANCELLED)
+
 
 class DecisionReport(msgspec.Struct, frozen=True):
     """`vln/decision`: what lay behind a step."""
@@ -108,6 +134,7 @@ class DecisionReport(msgspec.Struct, frozen=True):
     probabilities: list[float]
     progress: float
     attention: list[list[float]]
+    words: list[list[str]] = []  # of each wording, as `attention` counts them
 
 
 class Calibration(msgspec.Struct, frozen=True):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import bisect
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,9 +17,8 @@ from vln_robot.camera.decode import decode_color, decode_depth
 from vln_robot.camera.stream import COMPRESSED, IMAGE, INFO, ODOMETRY, find_topics, intrinsics_of
 from vln_robot.core.errors import InputError
 from vln_robot.core.moment import seconds
-from vln_robot.core.pose import odometry_transform
+from vln_robot.robot.pairing import PAIRED_S, FramePairer
 
-PAIRED_S = 2.0  # the most between a colour image and its depth image or odometry
 _TYPES = {"rgb": (IMAGE, COMPRESSED), "depth": (IMAGE, COMPRESSED), "odom": (ODOMETRY,)}
 
 
@@ -30,6 +29,19 @@ class BagFrame(NamedTuple):
     camera: Camera
     pose: np.ndarray | None
     apart_s: float = 0.0  # the two images
+
+
+class _Feed:
+    """Hands on one topic's messages as time passes."""
+
+    def __init__(self, messages: Iterator[Any], take: Callable[[Any], None]) -> None:
+        self._messages, self._take = messages, take
+        self.stamp = -math.inf  # of the last that was handed on
+
+    def advance_to(self, stamp: float) -> None:
+        while self.stamp < stamp and (message := next(self._messages, None)):
+            self.stamp = seconds(message)
+            self._take(message)
 
 
 class Bag(ExitStack):
@@ -59,50 +71,37 @@ class Bag(ExitStack):
         return self
 
     def frames(self, camera: Camera) -> Iterator[BagFrame]:
-        """Each colour image with the depth image and the odometry that are nearest in time.
+        """Each colour image, paired with depth and odometry as a live one is.
 
         Images are read as they are needed, so a bag of any length fits in memory.
         """
-        topics = self.topics
+        topics, pairer = self.topics, FramePairer()
         with self._reading():
             infos = {
                 name: next(self._messages(topics.get(f"{name}_info_topic")), None)
                 for name in ("rgb", "depth")
             }
-            poses = {
-                seconds(one): odometry_transform(one)
-                for one in self._messages(topics.get("odom_topic"))
-            }
-            stamps, depths = sorted(poses), self._messages(topics["depth_topic"])
-            deep, later = next(depths), next(depths, None)
+            depths = _Feed(self._messages(topics["depth_topic"]), pairer.add_depth)
+            odometry = _Feed(self._messages(topics.get("odom_topic")), pairer.add_odometry)
             for color in self._messages(topics["rgb_topic"]):
-                stamp = seconds(color)
-                while (
-                    later
-                    and abs(seconds(later) - stamp) < abs(seconds(deep) - stamp) + 1e-9
-                    and seconds(deep) != stamp
-                ):
-                    deep, later = later, next(depths, None)
-                if abs(seconds(deep) - stamp) > PAIRED_S:
+                pairer.add_color(color)
+                depths.advance_to(seconds(color))
+                odometry.advance_to(min(depths.stamp, seconds(color) + PAIRED_S))
+                if not (pair := pairer.pair()):
                     continue
-                images = {"rgb": decode_color(color), "depth": decode_depth(deep)}
+                images = {"rgb": decode_color(pair.color), "depth": decode_depth(pair.depth)}
                 lenses = (
                     info
                     and intrinsics_of(info, topics[f"{name}_topic"], *images[name].shape[1::-1])
                     for name, info in infos.items()
                 )
-                at = bisect.bisect(stamps, stamp)
-                near = [
-                    one for one in stamps[max(0, at - 1) : at + 1] if abs(one - stamp) <= PAIRED_S
-                ]
-                pose = poses[min(near, key=lambda one: abs(one - stamp))] if near else None
                 yield BagFrame(
-                    stamp,
+                    pair.stamps.color,
                     images["rgb"],
                     images["depth"],
                     camera.with_lenses(*lenses),
-                    pose,
-                    abs(seconds(deep) - stamp),
+                    pair.pose,
+                    abs(pair.stamps.depth - pair.stamps.color),
                 )
 
     def _check(self, types: Mapping[str, str]) -> None:

@@ -48,13 +48,13 @@ class ActionNode(VlnNode):
                 status = self._follow(goal)
             except VlnError as error:
                 status = Status("failed", Reason.NO_NAVIGATOR, str(error))
-            if status.state == "arrived":
+            if status.succeeded:
                 goal.succeed()
             elif goal.is_cancel_requested:
                 goal.canceled()
             else:
                 goal.abort()
-        code = getattr(self._type.Result, status.reason.name)
+        code = getattr(self._type.Result, "NONE" if status.succeeded else status.reason.name)
         return self._type.Result(error_code=code, error_msg=status.message, steps=status.step)
 
     def _follow(self, goal: Any) -> Status:

@@ -14,16 +14,16 @@ from std_srvs.srv import Trigger
 
 from vln_robot.adapt.samples import Footage, Samples, new_samples_file
 from vln_robot.camera import Camera
-from vln_robot.core.errors import VlnError
+from vln_robot.core.errors import ProfileError, VlnError
 from vln_robot.execution.look_around import PLAN, LookAround
-from vln_robot.execution.protocol import Calibration, Status, StepResult
+from vln_robot.execution.mission import MissionSettings
+from vln_robot.execution.protocol import Calibration, RunId, Status, StepResult
 from vln_robot.robot.config import RobotConfig, SecondCamera
 from vln_robot.ros.messaging.mounts import Mounts, tf_lookup
 from vln_robot.ros.messaging.node import LATCHED, VlnNode, run_node
 from vln_robot.ros.messaging.rgbd_subscriber import RgbdSubscriber
 from vln_robot.ros.navigator import NavigatorSettings
-from vln_robot.runtime.bundle import Bundle
-from vln_robot.runtime.profile import default_folder, few_shot
+from vln_robot.runtime.profile import ProfileNotes, default_folder, few_shot, open_bundle
 
 WATCH_S = 0.1
 THREADS = 1  # on a busy computer, torch's threads wait for each other and take many times longer
@@ -35,7 +35,7 @@ class CalibrationNode(VlnNode):
         self._settings, config = self.settings(NavigatorSettings), self.settings(RobotConfig)
         self._adaptation, self._bundle = (
             few_shot(self._settings.adaptation),
-            Bundle.open(self._settings.model),
+            open_bundle(self._settings.model, _existing(config.profile)),
         )
         self._folder = (
             Path(config.profile or default_folder(self.get_namespace())).expanduser().resolve()
@@ -48,7 +48,9 @@ class CalibrationNode(VlnNode):
             )
         self._look: LookAround | None = None
         self._work: Future[Calibration] | None = None
+        self._limits = self.settings(MissionSettings)
         self._navigating = False
+        self._run: RunId = ""  # the navigator's latest
         self._report = self.json_publisher("vln/calibration", LATCHED)
         self._step = self.json_publisher("vln/step")
         self._announce = self.create_publisher(String, "vln/profile", LATCHED)
@@ -77,7 +79,7 @@ class CalibrationNode(VlnNode):
     def _start(self) -> None:
         if self._look or self._work or self._navigating:
             raise VlnError("the robot is busy: wait, or cancel what it is doing")
-        self._look = LookAround(self._step, self.now())
+        self._look = LookAround(self._step, self._limits, self.now())
         self._frames: list[list[tuple[np.ndarray, np.ndarray, Camera]]] = []
         self._poses: list[np.ndarray | None] = []
         self._report(Calibration("looking"))
@@ -103,23 +105,28 @@ class CalibrationNode(VlnNode):
 
     def _on_status(self, status: Status) -> None:
         self._navigating = status.state == "running"
-        if self._navigating:
+        if self._navigating or status.run != self._run:  # a halt never runs, but is a new run
             self._fail("an instruction came")
+        self._run = status.run
 
     def _on_result(self, result: StepResult) -> None:
-        self._rgbd[0].odometry = None
+        for rgbd in self._rgbd:
+            rgbd.pairer.forget_odometry()
         if self._look:
             with self._failing():
                 self._look.finish_step(result, self.now())
 
     def _on_reading(self, *_: object) -> None:
-        look, rgbd = self._look, self._rgbd
-        ready = look and all(one.stamps and all(map(look.wants, one.stamps)) for one in rgbd)
-        if not (look and ready and rgbd[0].odometry):
+        look, now = self._look, self.now()
+        pairs = [pair for rgbd in self._rgbd if (pair := rgbd.pair())]
+        if not (look and len(pairs) == len(self._rgbd) and pairs[0].pose is not None):
+            return
+        if not all(look.wants(pair.stamps, now) for pair in pairs):
             return
         with self._failing():
-            self._frames.append([one.frame(self._bundle.camera) for one in rgbd])
-            self._poses.append(rgbd[0].pose)
+            cameras = zip(self._rgbd, pairs, strict=True)
+            self._frames.append([rgbd.decode(pair, self._bundle.camera) for rgbd, pair in cameras])
+            self._poses.append(pairs[0].pose)
             look.took_frame(self.now())
             if look.done:
                 self._adapt_in_background()
@@ -169,6 +176,15 @@ class CalibrationNode(VlnNode):
             self._end(outcome)
         elif self._work:
             self._report(Calibration("adapting", progress=1.0))
+
+
+def _existing(profile: str) -> str:
+    """The parameter says where to write. A profile that is there is made again for its model."""
+    try:
+        ProfileNotes.read(profile)
+    except ProfileError:
+        return ""
+    return profile
 
 
 def main() -> int:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import gc
 import sys
+import threading
 
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from vln_robot.core.errors import InputError, ProfileError
+from vln_robot.camera import Camera
+from vln_robot.core.errors import InputError
+from vln_robot.core.footprint import Footprint
 from vln_robot.core.settings import Record
 from vln_robot.execution.mission import Mission, MissionSettings
 from vln_robot.execution.protocol import (
@@ -18,17 +22,20 @@ from vln_robot.execution.protocol import (
     StepEnding,
     StepResult,
 )
-from vln_robot.navigator import Navigator
+from vln_robot.execution.worker import ThreadWorker
+from vln_robot.policies.checks import as_policy
+from vln_robot.policies.interface import Policy
+from vln_robot.policies.loading import load_policy
 from vln_robot.robot.config import RobotConfig
 from vln_robot.robot.presets import depth_advice
 from vln_robot.ros.messaging.displays import Displays
 from vln_robot.ros.messaging.mounts import Mounts, tf_lookup
 from vln_robot.ros.messaging.node import LATCHED, VlnNode, run_node
 from vln_robot.ros.messaging.rgbd_subscriber import RgbdSubscriber
-from vln_robot.runtime.profile import Profile, ProfileNotes
+from vln_robot.runtime.profile import ProfileNotes
 
 HEARTBEAT_S = 0.1
-ODOMETRY_WAIT_S = 0.3  # then the step is taken to have been exact
+SWITCH_INTERVAL_S = 0.0002  # rclpy gives up the GIL at each call, and a busy policy would keep it
 
 
 class NavigatorSettings(Record, frozen=True, kw_only=True):
@@ -42,6 +49,8 @@ class NavigatorSettings(Record, frozen=True, kw_only=True):
 
 
 class NavigatorNode(VlnNode):
+    """The policy has a thread of its own, and everything else runs on the executor's."""
+
     def __init__(self) -> None:
         super().__init__("navigator")
         self._settings, config = self.settings(NavigatorSettings), self.settings(RobotConfig)
@@ -49,17 +58,24 @@ class NavigatorNode(VlnNode):
         self._rgbd = RgbdSubscriber(self, config, self._mounts, self._on_reading)
         self._displays = Displays(self)
         self._profile = config.profile
-        self._navigator: Navigator | None = None
-        self._rested = self.now()
+        self._notes: ProfileNotes | None = None  # of the profile in use
+        self._assumed_camera = self._camera = self._mounts.stated or Camera()
+        self._per_thread = threading.local()
         self._publish = {
             Status: self.json_publisher("vln/status", LATCHED),
             Step: self.json_publisher("vln/step"),
             DecisionReport: self.json_publisher("vln/decision"),
         }
         self._logged: tuple[object, ...] = ()
-        advice = depth_advice(config.robot, config.camera)
+        answered = self.create_guard_condition(self._on_answer)
+        self._worker = ThreadWorker(answered.trigger)
         self._mission = mission = Mission(
-            self._load, self.settings(MissionSettings), self._send, advice
+            self._load,
+            self.settings(MissionSettings),
+            self._send,
+            depth_advice=depth_advice(config.robot, config.camera),
+            body=self.settings(Footprint),
+            worker=self._worker,
         )
         self.subscribe_estop(mission.set_estop)
         self.subscribe_json("vln/step_result", StepResult, self._on_result)
@@ -71,41 +87,49 @@ class NavigatorNode(VlnNode):
         self.diagnose(self._health)
 
     def close(self) -> None:
+        self._worker.on_done = lambda: None
         self._mission.end("cancelled", Reason.SHUTDOWN, "the navigator was shut down", self.now())
 
-    def _load(self) -> Navigator:
+    def _load(self) -> Policy:
         """Before every run, so that a mended bundle or a new profile needs no restart."""
+        profile = self._profile
+        if not hasattr(self._per_thread, "policy"):
+            self._per_thread.policy = self._new_policy(profile)
+        policy: Policy = self._per_thread.policy
+        policy.use_profile(profile)
+        notes = ProfileNotes.read(profile) if profile else None
+        if notes != self._notes:
+            self.get_logger().info(f"now using {profile or 'no profile'}")
+        self._notes, info = notes, policy.model_info
+        self._assumed_camera = notes.stated if notes else info.camera if info else Camera()
+        return policy
+
+    def _new_policy(self, profile: str) -> Policy:
         settings, log = self._settings, self.get_logger()
-        if not self._navigator:
-            self._navigator = navigator = Navigator.load(
-                settings.model,
-                self._mounts.stated,
-                settings.device,
-                settings.precision,
-                settings.threads,
-                settings.adaptation,
-                settings.backend,
-                self._profile,
-            )
-            where = "GPU" if navigator.device == "cuda" else "CPU"
-            name = navigator.bundle.folder.name
-            log.info(f"the model {name} runs on the {where}, in {navigator.precision}")
-            if navigator.bundle.manifest.generator_version and not self.now().simulated:
+        options = {name: getattr(settings, name) for name in settings.__struct_fields__}
+        name = options.pop("policy")
+        policy = as_policy(
+            load_policy(name, camera=self._mounts.stated, profile=profile, **options)
+        )
+        if info := policy.model_info:
+            where = "GPU" if info.device == "cuda" else "CPU"
+            log.info(f"the model {info.name} runs on the {where}, in {info.precision}")
+            if info.trained_in_simulation and not self.now().simulated:
                 log.warning(
                     "this model was trained only in simulation: "
                     "expect it to lose its way in a real building"
                 )
-            navigator.warm_up()
-        navigator = self._navigator
-        notes = ProfileNotes.read(self._profile) if self._profile else None
-        if notes != (navigator.profile and navigator.profile.notes):
-            navigator.use_profile(Profile.open(self._profile, navigator.bundle) if notes else None)
-            log.info(f"now using {self._profile or 'no profile'}")
-        return navigator
+        policy.warm_up()
+        gc.freeze()  # so that no step waits while all that was loaded is searched
+        return policy
 
     def _send(self, value: Status | Step | DecisionReport) -> None:
         self._publish[type(value)](value)
-        if isinstance(value, Status) and (value.run, value.state) != self._logged:
+        if isinstance(value, DecisionReport):
+            caption = f"step {value.step.step}: {value.step.command}"
+            seen = self._mission.explanation.seen or self._frame
+            self._displays.show(seen, caption, value.frame_stamp, self._odometry)
+        elif isinstance(value, Status) and (value.run, value.state) != self._logged:
             self._logged = value.run, value.state
             if value.state == "failed":
                 self.get_logger().error(f"{value.reason.value}: {value.message}")
@@ -113,32 +137,38 @@ class NavigatorNode(VlnNode):
                 self.get_logger().info(f"{value.state}: {value.message}".removesuffix(": "))
 
     def _health(self) -> tuple[str, dict[str, object]]:
-        status, navigator = self._mission.status, self._navigator
+        status, policy = self._mission.status, self._mission.policy
         values: dict[str, object] = {"state": status.state, "step": status.step}
-        if navigator:
-            values |= {"device": navigator.device, "precision": navigator.precision}
-            values |= {"camera": navigator.camera.summary(), "profile": self._profile}
-        return f"{status.reason.value}: {status.message}" * (status.state == "failed"), values
+        values |= {"policy": self._settings.policy}
+        values |= {"camera": self._camera.summary(), "profile": self._profile}
+        if policy and (info := policy.model_info):
+            values |= {"device": info.device, "precision": info.precision}
+        fault = f"{status.reason.value}: {status.message}" if status.state == "failed" else ""
+        return fault, values
 
     def _on_profile(self, message: String) -> None:
         self._profile = message.data
 
     def _on_instruction(self, message: String) -> None:
-        self._rgbd.odometry, self._rested = None, self.now()
+        self._rgbd.pairer.forget_odometry()
         self._displays.poses.clear()
-        self._mission.start(message.data, self._rested)
+        self._mission.start(message.data, self.now())
         self._rgbd.listen(self._mission.running)
 
     def _on_cancel(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = True
         response.message = "cancelled" if self._mission.running else "no run was active"
-        self._mission.end("cancelled", Reason.CANCELLED, "the run was cancelled", self.now())
+        if self._mission.running:
+            self._mission.end("cancelled", Reason.CANCELLED, "the run was cancelled", self.now())
         return response
+
+    def _on_answer(self) -> None:
+        self._mission.collect(self.now())
 
     def _on_result(self, result: StepResult) -> None:
         self._mission.finish_step(result, self.now())
         if not self._mission.moving:
-            self._rgbd.odometry, self._rested = None, self.now()
+            self._rgbd.pairer.forget_odometry()
 
     def _on_ending(self, ending: StepEnding) -> None:
         self._mission.hear_ending(ending)
@@ -150,45 +180,33 @@ class NavigatorNode(VlnNode):
         self._decide()
 
     def _decide(self) -> None:
-        """Only frames that are used get decoded. Any two of a robot at rest make a pair."""
-        mission, rgbd, now = self._mission, self._rgbd, self.now()
-        stamps = rgbd.stamps
-        if not (
-            stamps and all(mission.wants(one, now) for one in stamps) and self._drive_listens()
-        ):
+        """Only frames that are used get decoded."""
+        mission, pair, now = self._mission, self._rgbd.pair(), self.now()
+        if not (pair and mission.wants(pair.stamps, now) and self._drive_listens()):
             return
-        pose = rgbd.pose_in_motion if mission.moving else rgbd.pose
-        if pose is None and (mission.moving or now.steady - self._rested.steady < ODOMETRY_WAIT_S):
-            return
-        navigator = self._navigator
-        assert navigator
+        self._odometry = self._rgbd.pairer.odometry
         try:
-            profiled = navigator.profile and navigator.profile.notes.stated
-            rgb, depth, navigator.camera = rgbd.frame(profiled or navigator.bundle.camera)
-            if not mission.status.step:
-                self.get_logger().info(f"the camera is {navigator.camera.summary()}")
-            decision_report = mission.decide(rgb, depth, pose, stamps[0], self.now)
+            rgb, depth, self._camera = self._rgbd.decode(pair, self._assumed_camera)
         except InputError as error:
-            reason = Reason.BAD_PROFILE if isinstance(error, ProfileError) else Reason.BAD_IMAGE
-            mission.end("failed", reason, str(error), now)
+            mission.end("failed", Reason.BAD_IMAGE, str(error), now)
             return
-        if decision_report:
-            caption = f"step {decision_report.step.step}: {decision_report.step.action}"
-            self._displays.show(navigator.seen, caption, stamps[0], rgbd.odometry)
+        if not mission.status.step:
+            self.get_logger().info(f"the camera is {self._camera.summary()}")
+        self._frame = rgb, depth
+        pose_frame = self._odometry.header.frame_id if self._odometry else "odom"
+        mission.decide(rgb, depth, pair.pose, pair.stamps.color, self.now, self._camera, pose_frame)
 
     def _drive_listens(self) -> bool:
         return self.count_subscribers(self.resolve_topic_name("vln/step")) > 0
 
     def _watch(self) -> None:
         mission = self._mission
-        if mission.running:
-            mission.watch(self.now(), drive_listens=self._drive_listens())
+        mission.watch(self.now(), drive_listens=mission.running and self._drive_listens())
         self._rgbd.listen(mission.running)
 
 
 def main() -> int:
-    # numba loads SciPy's BLAS wherever it finds it. Nothing here needs it, and it takes 12 MB.
-    sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     return run_node(NavigatorNode)
 
 

@@ -18,7 +18,11 @@ class Displays:
         self.poses: list[PoseStamped] = []
 
     def show(
-        self, seen: tuple[np.ndarray, np.ndarray], caption: str, stamp: float, odometry: Odometry
+        self,
+        seen: tuple[np.ndarray, np.ndarray],
+        caption: str,
+        stamp: float,
+        odometry: Odometry | None,
     ) -> None:
         """Nothing is drawn or sent unless someone looks."""
         if odometry:

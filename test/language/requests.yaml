@@ -1,0 +1,316 @@
+# Things that people might type, by the kind that they should be sorted into. Model-labelled.
+stop:
+  - stop
+  - STOP!
+  - Stop.
+  - halt
+  - wait!
+  - don't move
+  - Do not move.
+  - dont move
+  - cancel
+  - abort
+  - freeze
+  - stop right there
+  - stop now please
+  - please stop
+  - stop stop stop
+  - whoa whoa whoa
+  - hold on
+  - hold it
+  - hang on a second
+  - wait a moment
+  - stay where you are
+  - stay put
+  - stand still
+  - that's enough
+  - never mind
+  - forget it
+  - cancel that
+  - abort the mission
+  - emergency stop
+  - e-stop
+  - stooop
+  - stpo
+  - could you stop, please?
+  - I need you to stop
+  - robot, halt
+  - stop moving
+  - stop going forward
+  - quit driving
+  - don't go any further
+  - don't go anywhere
+  - no no no
+  - no, stop
+  - Stop, there's a cat on the stairs!
+  - wait, you're going the wrong way
+  - stop before you hit the wall
+  - come to a stop
+  - pause
+  - wait here until I come back
+  - Go to the kitchen. No, wait, stop!
+  - turn left... actually, never mind
+  - stay here while I go to the kitchen and turn left
+  - end the run
+  - keep still
+  - I said stop
+  - Don’t move an inch
+motion:
+  - go forward 2 metres and turn left
+  - turn around
+  - back up 30 cm
+  - three feet ahead
+  - turn left
+  - Turn right.
+  - turn left 45 degrees
+  - rotate 90° clockwise
+  - rotate counter-clockwise by thirty degrees
+  - move forward one meter
+  - forward 1.5m
+  - go back 1 m
+  - reverse half a metre
+  - drive ahead a metre and a half
+  - go straight for two and a half meters
+  - move backwards 20 centimetres
+  - take two steps forward
+  - take a step back
+  - do a 180
+  - make a U-turn
+  - spin around
+  - do a full circle
+  - quarter turn to the right
+  - make a left
+  - make a right turn
+  - turn slightly left
+  - turn a little to the right
+  - go forward a bit
+  - back up
+  - move forward
+  - left
+  - left 90
+  - face the other way
+  - could you turn left, please?
+  - please move ahead 50cm
+  - hey robot, turn right and go forward 1 m
+  - forward 1 m, left 90°, forward 2 m
+  - turn right then drive 3 ft
+  - go 10 inches forward
+  - advance 0,75 m
+  - turn one hundred and eighty degrees
+  - turn left twice
+  - go forward 1 m and stop
+  - Right, turn left.
+  - move 1 m to the left
+  - go foward 2 meters
+  - tunr right
+  - turn -45 degrees
+  - pivot right 1.57 radians
+  - I want you to back up two feet
+  - don't turn left, turn right
+  - back up a little, you're too close
+  - TURN AROUND AND GO FORWARD ONE METRE
+  - go straight ahead 3 yards
+  - make a 90 degree turn to the left
+  - roll forward 250 mm
+  - turn to your right
+  - Turn left. Go forward 1 m. Turn right.
+  - go ahead and turn around
+  - scoot back 6 inches
+goal:
+  - go to the kitchen
+  - find the fridge
+  - go back
+  - remember this as the dock
+  - go to the dock
+  - forget the dock
+  - Go to the living room.
+  - please go to the bathroom
+  - can you find the sofa?
+  - take me to the bedroom
+  - head to the laundry room
+  - navigate to the office
+  - drive over to the red armchair
+  - look for the TV
+  - search for my keys
+  - locate the washing machine
+  - find a chair
+  - go find the loo
+  - go and find the bookshelf
+  - kitchen
+  - the bathroom, please
+  - to the kitchen!
+  - go home
+  - return to the start
+  - come back
+  - go back to where you started
+  - go back to the kitchen
+  - return to your charger
+  - call this place the reading corner
+  - save this spot as home
+  - mark this location as base
+  - go to the fridge in the kitchen
+  - go to the kitchen and wait there
+  - go to the bedroom and find the bed
+  - make your way to the dining table
+  - show me the bathroom
+  - I'm hungry, go to the kitchen
+  - I want you in the kitchen
+  - go to Anna's desk
+  - wait by the sofa
+  - go into the kitchen
+  - move to the window
+  - could you go to the front door
+  - goto kitchen
+  - go to the kitchn
+  - Go to the bathtub.
+  - meet me in the hallway
+  - let's go to the garage
+  - find the nearest plant
+  - don't go to the kitchen, go to the bedroom
+route:
+  - leave the bedroom, turn left, and stop by the sofa
+  - Turn left and go into the kitchen
+  - Turn right and leave the room.
+  - leave the room
+  - exit the bathroom and wait in the hall
+  - go down the hallway
+  - walk past the table and stop
+  - go through the door on your left
+  - take the second door on the right
+  - go to the end of the corridor
+  - Turn around, walk out of the office and stop next to the plant.
+  - go straight until you reach the wall
+  - go forward 2 metres and stop by the fridge
+  - Walk down the hall, don't go into the kitchen, and wait at the bathroom door.
+  - Out the door, left, and down to the end of the hall.
+  - second door on the left, then stop at the desk
+  - With the bed behind you walk out into the hallway and wait.
+  - There's a doorway ahead. Go through it and wait by the piano.
+  - Could you go out of the kitchen and turn right into the lounge?
+  - I'd like you by the cooker. Turn around and take the first right.
+  - follow the corridor to the end and turn left
+  - cross the living room and stop in front of the window
+  - head past the couch toward the stairs
+  - keep going along the wall, then take a right at the bookcase
+  - go around the dining table and stop at the far side
+  - You will walk through the archway and stop on the rug.
+  - Once you're in the hall, turn left and wait by the mirror.
+  - turn left at the fridge
+  - enter the first room on your right
+  - go upstairs and stop at the top
+  - walk between the sofa and the table, then halt
+  - bear right past the island and wait near the oven
+  - exit, turn right, and enter the bedroom
+  - make a left into the study and stand beside the desk
+  - Walk straight. Turn right at the painting. Stop.
+  - go out of this room and into the next one
+  - pass the bathroom and go in the door after it
+  - continue down the passage to the back door
+  - turn right, go past the zorblax and stop at the frobnicator
+  - Hi! Please leave the gym, go left, and stop when you see the TV. Thanks!
+  - GO THROUGH THE KITCHEN AND STOP AT THE TABLE
+  - walk foward and tunr left into the bedroom
+  - Don't take the first door. Take the second one and stop by the bed.
+  - back out of the closet and go to the window
+  - go to the door on your left and wait there
+  - Facing the sink, turn around and walk into the hallway.
+  - proceed across the foyer and through the double doors
+  - turn around and go back down the hall
+  - Stop what you're doing, leave the kitchen and turn left.
+  - go left out of the bedroom and stop in the doorway
+  - take the next left
+  - veer left around the counter
+  - open the door, walk through it and stop by the stairs
+  - The bathroom is down the hall on the right; go in and stop at the sink.
+  - drive past the statue
+refused:
+  - I love you
+  - hello
+  - good morning, robot
+  - thanks
+  - how are you?
+  - what's your name
+  - what time is it?
+  - where is the kitchen?
+  - where are you going?
+  - is the door open?
+  - did you go to the kitchen?
+  - why did you turn left?
+  - how do I get to the bathroom?
+  - what happens if I say go forward, turn left and stop?
+  - should I turn left or right?
+  - can you hear me?
+  - are you able to go down the stairs and turn left?
+  - tell me a joke
+  - sing a song
+  - bring me a beer
+  - fetch my slippers from the bedroom
+  - go to the kitchen and bring me a beer
+  - leave the bedroom, turn left and pick up the box
+  - go get me a coffee
+  - clean the kitchen
+  - vacuum the living room
+  - make the bed
+  - open the door
+  - close the window
+  - turn on the light
+  - turn off the lamp by the sofa
+  - turn the TV off
+  - turn up the music
+  - move the chair to the kitchen
+  - take a picture of the room
+  - take a shower
+  - take out the trash
+  - pass the salt
+  - walk the dog
+  - run the dishwasher
+  - follow me
+  - leave me alone
+  - leave the door open
+  - go to sleep
+  - go to hell
+  - go away
+  - go ahead
+  - back up my files
+  - keep up the good work
+  - find the meaning of life
+  - don't go into the kitchen
+  - do not turn left
+  - never go down the stairs
+  - please don't leave the room
+  - don't go forward and turn left
+  - Do not, under any circumstances, go into the bedroom.
+  - don't turn left, go forward, or back up
+  - you must not enter the bathroom
+  - I don't want you to go through the door
+  - stay out of the kitchen
+  - avoid the stairs
+  - no turning left
+  - I went to the kitchen and turned left
+  - Every morning I leave the bedroom, turn left and stop by the sofa.
+  - my dog likes to run down the hall and turn around
+  - he said turn left
+  - 'translate this: go forward two metres'
+  - the kitchen is on the left
+  - that's right
+  - all right
+  - you left the door open
+  - turn left when I say so
+  - go down the hall in five minutes
+  - go forward for ten seconds
+  - go forward 2
+  - turn
+  - turn left and dance
+  - ve a la cocina
+  - geh in die Küche und dann links
+  - tourne à gauche
+  - continue jusqu'à la table
+  - 去厨房
+  - иди на кухню
+  - まっすぐ進んで
+  - asdf qwer
+  - "12345"
+  - "???"
+  - 🙂
+  - rm -rf /
+  - <script>alert(1)</script>

@@ -1,0 +1,1 @@
+"""The ways of deciding where to go, behind one interface."""

@@ -55,6 +55,10 @@ stop:
   - keep still
   - I said stop
   - Don’t move an inch
+  - just a second
+  - stop, turn left is wrong
+  - don't move forward any more
+  - turn left? no way
 motion:
   - go forward 2 metres and turn left
   - turn around
@@ -299,6 +303,9 @@ refused:
   - go down the hall in five minutes
   - go forward for ten seconds
   - go forward 2
+  - 90 degrees
+  - right, thanks
+  - go down the hall and get the laundry
   - turn
   - turn left and dance
   - ve a la cocina

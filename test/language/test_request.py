@@ -51,6 +51,8 @@ def test_phrases_are_sorted_and_no_stop_or_refusal_becomes_a_movement():
         ("drive 5 feet 6 inches", [Move(1.6764)]),
         ("rotate clockwise two hundred and seventy degrees", [left(-270)]),
         ("turn forty-five degrees left", [left(45)]),
+        ("step forward", [Move(0.25)]),
+        ("turn right, 45 degrees", [left(-45)]),
         ("half a turn", [left(180)]),
         ("move 1 m to the right", [left(-90), Move(1)]),
         ("Right, turn left.", [left(90)]),

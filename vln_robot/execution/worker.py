@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 _Job = tuple[Future[Any], Callable[[], Any]]
+_under_way: set[Future[Any]] = set()
 
 
 class Worker:
@@ -55,9 +56,16 @@ class ThreadWorker(Worker):
         return jobs
 
 
+def any_job_under_way() -> bool:
+    return bool(_under_way)
+
+
 def _run(future: Future[T], job: Callable[[], T]) -> None:
     if future.set_running_or_notify_cancel():
+        _under_way.add(future)
         try:
             future.set_result(job())
         except Exception as error:
             future.set_exception(error)
+        finally:
+            _under_way.discard(future)

@@ -97,6 +97,7 @@ VERB_IN_ANY_TENSE = (
 # Jobs that need hands, or speech. The first kind is refused even at the end of a route.
 CHORE = any_of(
     """bring(?!_you) fetch grab(?!_a_(?:left|right)) pick_up get_me get_us get_my get_a get_some
+    get_the
     hand_me give_me pass_me carry(?!_on) deliver clean tidy vacuum hoover mop sweep wash cook pour
     feed water_(?:the|my) put(?!.*\\byour?\\b) throw
     make_(?:me|us|some|coffee|tea|dinner|lunch|breakfast|the_bed)
@@ -107,7 +108,7 @@ CHORE = any_of(
     turn_(?:up|down)_the_(?:volume|music|heat|heating|lights?|lamp|tv|television|radio|oven|stove)
     turn_(?:the|my)_(?:\\w+_){1,2}(?:on|off|up|down)$"""
 )
-MINOR_CHORE = any_of("open close shut lock unlock check see look_(?:if|whether) get_the count read")
+MINOR_CHORE = any_of("open close shut lock unlock check see look_(?:if|whether) count read")
 
 HALT = any_of(
     """s+t+o+p+ halt+ freeze wait+ pause cancel abort who+a+h? woah stay remain brakes? cease desist
@@ -119,11 +120,13 @@ HALT = any_of(
     (?:end|kill|cut|abandon)_(?:the|this|that|your|all)_(?:current_)?\
 (?:run|task|mission|trip|route|motors?|engines?|power|motion|movement|navigation)
     (?:hit|slam_on|apply|put_on)_the_brakes? shut_down power_down watch_out look_out call_it_off
-    just_kidding i_(?:have_)?changed_my_mind (?:ignore|disregard)_(?:that|this) park_it"""
+    (?:1|an?)_(?:moment|second|sec|minute)$ just_kidding i_(?:have_)?changed_my_mind
+    (?:ignore|disregard)_(?:that|this) park_it"""
 )
 RETRACTION = any_of(
     """cancel abort never_?mind forget scratch_that belay_that just_kidding changed_my_mind ignore
-    disregard do_not$ not$ do_not_do no_stop no_wait wait_no actually on_second_thoughts?"""
+    disregard do_not$ not$ do_not_do no_stop no_wait wait_no no$ nope$ no_way never$
+    actually on_second_thoughts?"""
 )
 NEGATION = any_of("not never no nor neither avoid without refrain forbid forbidden prohibited")
 SUBJECT = any_of("i we he she they my our his her their someone somebody people everyone")

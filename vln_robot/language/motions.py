@@ -34,22 +34,23 @@ _WHOLE_TURN = "(?:full|complete|whole)_(?:turn|circle|rotation|revolution|spin)"
 # Phrases, with the part of a motion that each fills and its value. The first that fits is taken.
 _PHRASES: list[tuple[str, str, float | str]] = [
     ("a_right_angle", "angle", math.pi / 2),
-    (f"{_WHOLE_TURN} all_the_way_a?round", "angle", math.tau),
+    (_WHOLE_TURN, "angle", math.tau),
     ("u_?turn about_(?:face|turn) (?:other|opposite)_(?:way|direction) 180$", "angle", math.pi),
-    ("half_?way_a?round behind_you", "angle", math.pi),
+    ("half_?way_a?round all_the_way_a?round behind_you", "angle", math.pi),
     ("left leftwards? anti_?clockwise counter_?clockwise ccw", "side", 1),
     ("right rightwards? clockwise cw", "side", -1),
-    ("forwards? fwd ahead straight onwards? front forth advance", "way", 1),
+    ("forwards? fwd ahead straight onwards? front forth advance up(?=_[\\d.]+_[cmfi])", "way", 1),
     ("back_(?:up|off|away) backup backwards? reverse retreat back", "way", -1),
     ("around round", "around", 1),
     ("turn rotate pivot swivel swing veer bear face look hang", "verb", "turn"),
     ("spin twirl pirouette", "verb", "spin"),
     (
-        "go move drive walk head roll travel proceed continue step come scoot creep crawl inch "
-        "edge nudge shift slide run",
+        "go move drive walk head roll travel proceed continue come scoot creep crawl shift "
+        "slide run",
         "verb",
         "move",
     ),
+    ("step inch edge nudge", "verb", "nudge"),
     ("slightly slight little_bit little bit tad touch smidge tiny_bit hair small", "small", 1),
     ("once", "times", 1),
     ("twice", "times", 2),
@@ -65,6 +66,7 @@ _PHRASES: list[tuple[str, str, float | str]] = [
 _PATTERNS = [(re.compile(any_of(words)), part, value) for words, part, value in _PHRASES]
 _UNITS = [(re.compile(any_of(unit)), *size) for unit, size in _SIZES.items()]
 _COUNT = re.compile(rf"({NUMBER}|an?)(?: (?:more|full|whole|complete|small|little))?(?: |$)")
+_AMOUNT_ALONE = re.compile(rf"{NUMBER}(?: (?!turn|circle)\w+)?")  # "30 cm" orders nothing
 _MULTIPLE = re.compile(r"(times|turns?)\b")
 
 
@@ -79,6 +81,8 @@ _Parts = dict[str, float | str]
 
 def read_motions(clause: str) -> Motions | None:
     """None unless the whole clause is motions. Numbers must be in digits."""
+    if _AMOUNT_ALONE.fullmatch(clause):
+        return None
     groups: list[_Parts] = [{}]
     clause = re.sub(r"\b(left|right|degrees?) (?:hand )?turn$", r"\1 turning", clause)
     while clause:
@@ -142,6 +146,8 @@ def _commands(group: _Parts) -> list[Move | Turn]:
     """Empty if the parts make no sense together."""
     verb = group.get("verb")
     numbers = {part: float(value) for part, value in group.items() if part != "verb"}
+    if verb == "nudge":
+        verb, numbers["small"] = "move", 1
     times = numbers.pop("times", 1.0)
     if verb in ("turn", "spin") or "angle" in numbers or not numbers.keys() & {"way", "distance"}:
         angle_rad = _angle_rad(verb, numbers)

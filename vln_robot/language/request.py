@@ -19,6 +19,8 @@ ABILITIES = (
     'it takes, in English, a route ("leave the room, turn left and stop by the sofa"), '
     'a motion ("go forward 2 metres", "turn around") or "stop"'
 )
+MOST_CLAUSES = 100
+_NOT_UNDERSTOOD = "the robot didn't understand that as somewhere to go"
 _MOVING = {Role.MOTION, Role.LEG, Role.DESTINATION, Role.SEARCH, Role.MEMORY}
 _LANDMARK, _LATER = re.compile(rf"\b{en.LANDMARK}"), re.compile(rf"\b{en.LATER}")
 _SOMETHING_ON_THE_WAY = re.compile(rf"\b(?:{en.PATH_PREPOSITION}|of|reach|see|pass) (?:the|an?) \w")
@@ -54,12 +56,18 @@ def understand(instruction: str | Sequence[str]) -> Request:
 
 
 def asks_to_stop(text: str) -> bool:
-    return len(text) <= MAX_CHARACTERS and _is_stop(_phrases(text))
+    try:
+        return _sort(text).kind == "stop"
+    except InputError:
+        return False
 
 
 def _phrases(text: str) -> list[Phrase]:
     found: list[Phrase] = []
-    for sentence in sentences(text):
+    parts = sentences(text)
+    if sum(map(len, parts)) > MOST_CLAUSES:
+        raise InputError(f"the instruction has over {MOST_CLAUSES} clauses: send it in parts")
+    for sentence in parts:
         # "Do not. Go left." still forbids it.
         carried = [found.pop().clause] if found and is_dangling(found[-1].clause) else []
         found += phrases([*carried, *sentence])
@@ -76,7 +84,22 @@ def _sort(text: str) -> Request:
     found = _phrases(text)
     if _is_stop(found):
         return Request("stop")
+    if {one.clause.text for one in found} <= {"right", ""} and not _only_right(found):
+        raise _refusal(_NOT_UNDERSTOOD)  # "okay, right"
     found = [one for one in found if one.role != Role.PADDING]
+    try:
+        return _order(found)
+    except InputError:
+        if found and found[0].role == Role.HALT:  # whatever else it says
+            return Request("stop")
+        raise
+
+
+def _only_right(found: Sequence[Phrase]) -> bool:
+    return all(set(one.clause.typed.split()) <= {"right", "please"} for one in found)
+
+
+def _order(found: list[Phrase]) -> Request:
     if len(found) > 1 and found[0].clause.text == "right" and not _is_bare(found[1]):
         del found[0]  # as in "Right, turn left"
     roles = {one.role for one in found}
@@ -95,7 +118,7 @@ def _sort(text: str) -> Request:
         return Request("motion", commands)
     if Role.FORBIDDEN in roles and not moving:
         raise _refusal("that says what not to do, so the robot stays where it is")
-    raise _refusal("the robot didn't understand that as somewhere to go")
+    raise _refusal(_NOT_UNDERSTOOD)
 
 
 def _refusal(why: str) -> InputError:
@@ -119,8 +142,8 @@ def _is_stop(found: Sequence[Phrase]) -> bool:
         refusing = sum(one.clause.typed in ("no", "nope") for one in found)
         led_there = found and _is_bare(found[0]) and Role.ENDING in {one.role for one in found}
         return (bool(halts) and not led_there) or (refusing == len(found) > 0)
-    said = " ".join(one.clause.typed for one in rest if one.role in (Role.HALT, Role.PADDING))
-    return any(one.role == Role.HALT for one in rest) and bool(_RETRACTION.search(said))
+    objections = [one for one in rest if one.role in (Role.HALT, Role.PADDING, Role.FORBIDDEN)]
+    return bool(_RETRACTION.search(" ".join(one.clause.typed for one in objections)))
 
 
 def _names_a_goal(ending: Phrase) -> bool:
@@ -168,12 +191,6 @@ def _commands(found: Sequence[Phrase]) -> tuple[Move | Turn, ...]:
     harmless = {Role.MOTION, Role.HALT}
     if not all(one.bare for one in motions):
         harmless |= {Role.REMARK, Role.FORBIDDEN}
-    elif any(
-        one.clause.typed.removesuffix(" please") != one.clause.text
-        for one in found
-        if one.clause.text == "right"
-    ):
-        return ()  # "okay right"
     if any(one.role not in harmless for one in found):
         return ()
     return tuple(command for one in motions for command in one.commands)

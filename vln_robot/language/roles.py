@@ -55,6 +55,7 @@ _NEGATED_HALT = re.compile(
     r"(?:move|go|drive|budge|continue|proceed|keep going|do (?:that|it|anything)|take another step)"
     r"(?: (?:any ?where|any ?more|any (?:further|farther|closer)|further|at all|yet|a muscle"
     r"|an inch|on|from (?:there|here|that spot)|until .*|for .*))*$|(?:no )*no no$|do not$"
+    r"|(?:do not|never) (?:move|go|drive|turn) \w+ any ?(?:more|further|farther)$"
 )
 _DANGLING_NEGATION = re.compile(r"\b(?:not|never|ever|circumstances|following|this)$")
 _ENDING = re.compile(
@@ -76,9 +77,10 @@ _SEARCH = re.compile(
 )
 _DESTINATION = re.compile(
     rf"(?:(?:{en.TRAVEL}|(?:take|lead|guide|escort|walk|bring|get|drive|meet) (?:me|us|yourself)"
-    r"|i (?:want|need|would like) you|report|park)"
+    r"|i (?:want|need|would like) you|report|park|off)"
     r"(?: (?:back|over|on|directly|yourself|all the way|straight(?= to)))* "
-    r"(?:to|into|in|towards?|inside|near|next to|beside|at)|enter|approach|reach|to) (?P<place>.+)"
+    r"(?:to|into|in|towards?|inside|near|next to|beside|at)"
+    r"|(?:head|make|aim) for|enter|approach|reach|to) (?P<place>.+)"
 )
 _PLACE = re.compile(rf"(?:(?:the|my) )?(?:\w+ )?{en.LANDMARK}$")
 _LEG = re.compile(
@@ -92,7 +94,7 @@ _LEG = re.compile(
     rf"|keep the {_FEW}(?:on|to) your {en.SIDE}|(?:exit|leave|enter)$|turn (?:so|your back|away)\b"
 )
 _VERBLESS_LEG = re.compile(
-    rf"(?!.* (?:is|are|was|were)\b){_ADVERBS}(?:(?:{en.DIRECTION} )?"
+    rf"(?!.* (?:is|are|was|were)\b)(?:an? |another )?{_ADVERBS}(?:(?:{en.DIRECTION} )?"
     r"(?:through|past|down|up|along|across|out|into|around|round|between)\b"
     rf"|{en.DIRECTION} (?:again )?(?:at|after|before|by|to|towards?)\b"
     rf"|(?:the )?(?:first|second|third|next|last) {_FEW}{en.SIDE})"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from vln_robot.language.lexicon import CLOSING, OPENING
-from vln_robot.language.numbers import in_digits
+from vln_robot.language.numbers import NUMBER, in_digits
 
 _SIGNS = str.maketrans(
     {"°": " degrees ", "º": " degrees ", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "&": " and "}
@@ -40,6 +40,9 @@ _REWRITES = [
 ]
 _TOKEN = re.compile(r"-?(?:\d+/\d+|\d+\.\d+|\.?\d+)|[^\W\d_]+|[.!?;:,]")
 _JOINT = re.compile(r"(?:^| )((?:(?:[,:]|(?:and|then|but|followed by)\b) ?)+)")
+_AMOUNT_APART = re.compile(
+    rf" ,(?= (?:by |about )?{NUMBER}(?: \w+)?(?: ,| and| then|$))"
+)  # left, 90°
 _OPENINGS, _CLOSING = re.compile(rf"(?:{OPENING} ?)*"), re.compile(rf"(?:^| ){CLOSING}$")
 _LONGEST_CLOSING = 30  # characters
 _LONG_WORDS = "forward backward straight degrees metres kitchen bedroom bathroom hallway".split()
@@ -64,6 +67,7 @@ def sentences(text: str) -> list[list[Clause]]:
 
 
 def _clauses(sentence: str) -> list[Clause]:
+    sentence = _AMOUNT_APART.sub("", sentence)
     pieces = ["", *_JOINT.split(sentence.strip())]
     return [
         Clause(_without_padding(typed.strip()), joint.strip(), typed.strip())

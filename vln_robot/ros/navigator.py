@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 import threading
 
@@ -22,7 +23,7 @@ from vln_robot.execution.protocol import (
     StepEnding,
     StepResult,
 )
-from vln_robot.execution.worker import ThreadWorker
+from vln_robot.execution.worker import ThreadWorker, any_job_under_way
 from vln_robot.policies.checks import as_policy
 from vln_robot.policies.interface import Policy
 from vln_robot.policies.loading import load_policy
@@ -67,6 +68,7 @@ class NavigatorNode(VlnNode):
             DecisionReport: self.json_publisher("vln/decision"),
         }
         self._logged: tuple[object, ...] = ()
+        body = self.settings(Footprint)
         answered = self.create_guard_condition(self._on_answer)
         self._worker = ThreadWorker(answered.trigger)
         self._mission = mission = Mission(
@@ -74,7 +76,7 @@ class NavigatorNode(VlnNode):
             self.settings(MissionSettings),
             self._send,
             depth_advice=depth_advice(config.robot, config.camera),
-            body=self.settings(Footprint),
+            body=body if body.given else None,
             worker=self._worker,
         )
         self.subscribe_estop(mission.set_estop)
@@ -207,7 +209,11 @@ class NavigatorNode(VlnNode):
 
 def main() -> int:
     sys.setswitchinterval(SWITCH_INTERVAL_S)
-    return run_node(NavigatorNode)
+    status = run_node(NavigatorNode)
+    if any_job_under_way():  # Python's own exit can abort while a thread is in a C++ library
+        sys.stdout.flush()
+        os._exit(status)
+    return status
 
 
 if __name__ == "__main__":

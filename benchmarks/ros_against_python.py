@@ -42,15 +42,15 @@ def main() -> None:
         for index in tqdm(range(args.episodes), disable=None):
             in_process = evaluator.run(index)
             bringup.choose_episode(index)
-            take = bringup.run(in_process.wordings)
-            distance = evaluator.world.distance_to_goal(Pose(*take.end.pose).xy)
+            run = bringup.run(in_process.wordings)
+            distance = evaluator.world.distance_to_goal(Pose(*run.end.pose).xy)
             row = {
                 "sr_python": in_process.metrics.sr,
-                "sr_ros": take.status.state == "arrived" and distance < SUCCESS_M,
-                "steps": len(take.decision_reports),
-                "same_actions": same_actions(evaluator, in_process.wordings, take),
-                "episodes_with_contact": take.end.contacts > 0,
-                take.status.reason.value or take.status.state: 1,
+                "sr_ros": run.status.state == "arrived" and distance < SUCCESS_M,
+                "steps": len(run.decision_reports),
+                "same_actions": same_actions(evaluator, in_process.wordings, run),
+                "episodes_with_contact": run.end.contacts > 0,
+                run.status.reason.value or run.status.state: 1,
             }
             rows.append(row)
     keys = dict.fromkeys(key for row in rows for key in row)

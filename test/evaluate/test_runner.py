@@ -124,7 +124,7 @@ def test_a_robot_is_evaluated_under_the_guard(cli, tmp_path, episode, navigator)
     status, summary, error = cli(
         "evaluate", *options, "--data", tmp_path / "routes.json", "--output", tmp_path / "out"
     )
-    assert (status, summary["contacts"]) == (0, 0), error
+    assert (status, summary["touched"]) == (0, 0), error
     endings = [(one["actions"], one["reason"]) for one in episodes_in(tmp_path / "out")]
     assert endings == [("LS", ""), ("fS", "blocked"), ("", "bad_instruction")]
     settings = json.loads((tmp_path / "out/results.json").read_text())["settings"]

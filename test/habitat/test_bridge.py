@@ -150,9 +150,9 @@ def test_the_nodes_drive_in_it(data):
         "image_size": "96",
     }
     with SimBringup(arguments) as bringup:
-        take = bringup.run(route.wordings)
-    assert (take.status.state, take.end.contacts) == ("arrived", 0)
-    assert np.linalg.norm(np.subtract(take.end.pose[:2], route.goal)) < 3
+        run = bringup.run(route.wordings)
+    assert (run.status.state, run.end.contacts) == ("arrived", 0)
+    assert np.linalg.norm(np.subtract(run.end.pose[:2], route.goal)) < 3
 
 
 def test_its_loader_and_ours_read_the_real_episodes_alike(shared):

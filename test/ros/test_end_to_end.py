@@ -32,25 +32,19 @@ def test_episodes_finish_with_the_actions_of_the_python_navigator(bring_up, navi
     for index in range(3):
         episode = split_episode("val_unseen", index)
         bringup.choose_episode(index)
-        take = bringup.run(episode.wordings)
+        run = bringup.run(episode.wordings)
         world.reset(episode)
-        successes += (
-            take.status.state == "arrived" and world.distance_to_goal(take.end.pose[:2]) < 3
-        )
+        successes += run.status.state == "arrived" and world.distance_to_goal(run.end.pose[:2]) < 3
         navigator.reset(episode.wordings)
         ideal, last = episode.start, None
-        for decision_report, pose, result in zip(
-            take.decision_reports, take.poses, [*take.results, None], strict=False
+        for report, pose, result in zip(
+            run.decision_reports, run.poses, [*run.results, None], strict=False
         ):
-            frame = [
-                frames[name, round(decision_report.frame_stamp, 3)] for name in ("rgb", "depth")
-            ]
+            frame = [frames[name, round(report.frame_stamp, 3)] for name in ("rgb", "depth")]
             decision = navigator.step(*frame, blocked=bool(last and last.outcome == "blocked"))
-            assert decision.action == Action[decision_report.step.action.upper()]
-            np.testing.assert_allclose(
-                decision.probabilities, decision_report.probabilities, atol=1e-5
-            )
-            assert not last or decision_report.frame_stamp > last.stamp
+            assert decision.action == Action[report.step.action.upper()]
+            np.testing.assert_allclose(decision.probabilities, report.probabilities, atol=1e-5)
+            assert not last or report.frame_stamp > last.stamp
             ideal = (
                 ideal._replace(x=pose.x, y=pose.y) if last and last.outcome == "blocked" else ideal
             )
@@ -62,13 +56,13 @@ def test_episodes_finish_with_the_actions_of_the_python_navigator(bring_up, navi
 
 def test_the_robot_rolls_from_step_to_step(bring_up, world, episode):
     bringup = bring_up(speed=4, image_size=96, rolling=True)
-    take = bringup.run(episode.wordings)
-    assert (take.status.state, take.end.contacts) == ("arrived", 0)
-    assert world.distance_to_goal(take.end.pose[:2]) < 3
-    assert [one.step for one in take.results] == list(range(take.status.step - 1))
+    run = bringup.run(episode.wordings)
+    assert (run.status.state, run.end.contacts) == ("arrived", 0)
+    assert world.distance_to_goal(run.end.pose[:2]) < 3
+    assert [one.step for one in run.results] == list(range(run.status.step - 1))
     moves = np.array(bringup.commands)[:, 1:].any(1)
-    assert (moves[:-1] & ~moves[1:]).sum() < len(take.results) / 3
-    assert take.decision_reports[-1].frame_stamp > take.results[-1].stamp
+    assert (moves[:-1] & ~moves[1:]).sum() < len(run.results) / 3
+    assert run.decision_reports[-1].frame_stamp > run.results[-1].stamp
 
 
 def set_off(bringup, episode):

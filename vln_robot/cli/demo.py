@@ -53,11 +53,11 @@ def run(args: argparse.Namespace) -> int:
     settings |= {"seed": args.seed, "policy": args.policy, "camera": args.camera}
     settings |= navigator_options(args)
     with SimBringup({name: str(value) for name, value in settings.items()}) as bringup:
-        take = bringup.run([text], Progress(args).show)
-    say(args, ending(take.status))
+        recorded = bringup.run([text], Progress(args).show)
+    say(args, ending(recorded.status))
 
     shots = []
-    for world.pose, report in zip(take.poses, take.decision_reports, strict=True):
+    for world.pose, report in zip(recorded.poses, recorded.decision_reports, strict=True):
         direction = report.step.command.direction
         shots.append(Shot(world.pose, world.observe(camera), direction, report.attention))
     if shots:
@@ -66,19 +66,19 @@ def run(args: argparse.Namespace) -> int:
             args.output,
             words,
             shots,
-            lambda n: plan.draw(episode, take.poses[:n], route=not own_words),
+            lambda n: plan.draw(episode, recorded.poses[:n], route=not own_words),
         )
         say(args, f"The run is in {args.output}.")
-    end = Pose(*take.end.pose)
+    end = Pose(*recorded.end.pose)
     distance = world.distance_to_goal(end.xy)
-    success = take.status.state == "arrived" and distance < SUCCESS_M
+    success = recorded.status.state == "arrived" and distance < SUCCESS_M
     result = {
-        "state": take.status.state,
-        "steps": take.status.step,
+        "state": recorded.status.state,
+        "steps": recorded.status.step,
         "ne": distance,
         "success": success,
     }
     goal = "the sample route's goal" if own_words else "the goal"
     where = f"{world.scene.house.whereabouts(end.xy)}, " if isinstance(world.scene, Scene) else ""
     conclude(args, result, f"It stands {where}{distance:.2f} m from {goal}.")
-    return int(not take.status.succeeded)
+    return int(not recorded.status.succeeded)

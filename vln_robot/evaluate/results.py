@@ -15,7 +15,18 @@ from vln_robot.core.version import package_version
 from vln_robot.evaluate.metrics import Metrics
 from vln_robot.evaluate.statistics import bootstrap, paired_wilson, widest, wilson
 
-SHARES = ("sr", "spl", "or", "sr_1m", "sr_room", "sr_near", "arrived", "arrived_right", "not_found")
+SHARES = (
+    "sr",
+    "spl",
+    "or",
+    "sr_1m",
+    "sr_room",
+    "sr_near",
+    "arrived",
+    "arrived_right",
+    "not_found",
+    "touched",
+)
 NO_WORSE_MARGIN = 0.03
 
 
@@ -95,7 +106,7 @@ def _columns(results: Sequence[EpisodeResult]) -> dict[str, np.ndarray]:
     """Each measure that all of the episodes have; NaN where it doesn't apply."""
     rows = [msgspec.to_builtins(result.metrics) for result in results]
     for row, result in zip(rows, results, strict=True):
-        row["contacts"] = result.contacts
+        row["touched"] = None if result.contacts is None else result.contacts > 0
         if result.arrived is not None:
             row["arrived"] = result.arrived
             row["arrived_right"] = result.metrics.sr if result.arrived else np.nan

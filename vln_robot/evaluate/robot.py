@@ -28,9 +28,9 @@ class SimulatedRobot:
     noise: SensorNoise | None
 
     @classmethod
-    def from_preset(cls, robot: str, camera: str = "") -> SimulatedRobot:
+    def from_preset(cls, robot: str) -> SimulatedRobot:
         """As the `sim` node makes it. Without a preset, it has the parameters' defaults."""
-        parameters = preset_parameters(robot, camera)
+        parameters = preset_parameters(robot, "")
         laser_m = parameters.get("sim_laser_height_m", Laser.height_m)
         return cls(
             _settings(parameters, Footprint),

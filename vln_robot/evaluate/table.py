@@ -18,7 +18,7 @@ _SHOWN = {
     "ne": ("Distance left (NE)", 1, " m"),
     "tl": ("Distance driven (TL)", 1, " m"),
     "collisions": ("Blocked steps", 1, ""),
-    "contacts": ("Contacts and falls", 100, "/100"),
+    "touched": ("Touched something, or fell", 100, "%"),
 }
 
 

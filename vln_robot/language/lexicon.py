@@ -97,9 +97,8 @@ VERB_IN_ANY_TENSE = (
 # Jobs that need hands, or speech. The first kind is refused even at the end of a route.
 CHORE = any_of(
     """bring(?!_you) fetch grab(?!_a_(?:left|right)) pick_up get_me get_us get_my get_a get_some
-    get_the
-    hand_me give_me pass_me carry(?!_on) deliver clean tidy vacuum hoover mop sweep wash cook pour
-    feed water_(?:the|my) put(?!.*\\byour?\\b) throw
+    get_the hand_me give_me pass_me carry(?!_on) deliver clean tidy vacuum hoover mop sweep wash
+    cook pour feed water_(?:the|my) put(?!.*\\byour?\\b) throw
     make_(?:me|us|some|coffee|tea|dinner|lunch|breakfast|the_bed)
     make_a_(?:cup|coffee|sandwich) take_a_(?:picture|photo|photograph|video) take_out switch play
     sing dance tell buy order wake attack kick push_(?:the|my|it|that) knock

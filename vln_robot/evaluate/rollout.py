@@ -11,7 +11,7 @@ import numpy as np
 
 from vln_robot.camera import Camera
 from vln_robot.core.action import STEP_M, TURN_RAD, Action
-from vln_robot.core.command import Command, Finish, Move, Turn, command_of
+from vln_robot.core.command import Command, Move, Turn, command_of
 from vln_robot.evaluate.trip import Trip as Trip
 from vln_robot.evaluate.trip import judge as judge
 from vln_robot.execution.protocol import Status
@@ -62,11 +62,10 @@ def drive(world: World, agent: Agent, trip: Trip) -> Trip:
     limits, free = RunLimits(), True
     while trip.status.state == "idle":
         limits.note_position(world.odometry.xy)
-        command = command_of(agent(not free))
-        free = _carry_out(command, world, trip)
-        if isinstance(command, Finish):
-            trip.status = Status("arrived")
-        elif fault := limits.count(command, blocked=not free):
+        action = agent(not free)
+        free = world.step(action)
+        trip.record(action, free, world)
+        if not trip.stopped and (fault := limits.count(command_of(action), blocked=not free)):
             trip.status = Status("failed", *fault)
     return trip
 

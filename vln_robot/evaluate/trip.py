@@ -6,7 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from vln_robot.core.command import Command, Finish
+from vln_robot.core.action import Action
+from vln_robot.core.command import Command, Finish, command_of
 from vln_robot.core.pose import Pose
 from vln_robot.evaluate.metrics import measure
 from vln_robot.evaluate.results import EpisodeResult, Outcome
@@ -36,6 +37,13 @@ class Trip:
     def stopped(self) -> bool:
         """Whether it chose where it stands as the goal, even if it doubts that."""
         return self.status.state == "arrived" or self.status.reason == Reason.UNSURE
+
+    def record(self, action: Action, free: bool, world: World) -> None:
+        """An action that an agent has just taken by itself, without a mission."""
+        self.note_place(world)
+        self.note_command(command_of(action), blocked=not free)
+        if action == Action.STOP:
+            self.status = Status("arrived")
 
     def note_place(self, world: World) -> None:
         self.poses.append(world.pose)

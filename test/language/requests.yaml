@@ -227,6 +227,9 @@ route:
   - open the door, walk through it and stop by the stairs
   - The bathroom is down the hall on the right; go in and stop at the sink.
   - drive past the statue
+  - turn right, step out, and stop there
+  - Out through the door on your right. Stop just inside.
+  - Bear left. Finish at the entrance to the kitchen.
 refused:
   - I love you
   - hello

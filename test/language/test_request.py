@@ -84,9 +84,10 @@ def test_any_text_is_sorted_or_refused(text):
 
 def test_several_wordings():
     assert kind_of(["Leave the room and turn left.", "Go to the sofa."]) == "route"
+    assert kind_of(["Leave the room.", "Sofawards, ho!"]) == "route"
     assert kind_of(["Leave the room.", "stop"]) == "stop"
     assert kind_of(["turn around", "do a 180"]) == "motion"
-    for wordings in (["turn left", "turn right"], ["Leave the room.", "I love you"], [], [1]):
+    for wordings in (["turn left", "turn right"], ["Leave the room.", "don't go out"], [], [1]):
         assert kind_of(wordings) == "refused"
 
 

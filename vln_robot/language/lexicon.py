@@ -55,11 +55,11 @@ DIRECTION = any_of(
 PATH_PREPOSITION = any_of(
     """through thru past passed down up along alongside across around round between out into in
     inside outside to towards? toward onto off over under underneath by behind beside beyond near
-    next_to away_from from until till upstairs downstairs indoors outdoors via at on"""
+    next_to as_far_as away_from from until till upstairs downstairs indoors outdoors via at on"""
 )
 PLACE_PREPOSITION = any_of(
     """at by near nearby beside besides next_to close_to in_front_of in inside on behind between
-    outside under opposite against with"""
+    outside under opposite against with alongside adjacent_to"""
 )
 # Words that make the way to a place part of the request, so that it is a route and not a goal.
 PATH_WORD = any_of(
@@ -80,7 +80,8 @@ TRAVEL = any_of(
     continue_going continue_walking continue_moving start_walking start_going begin_walking
     make_your_way work_your_way find_your_way hurry march wander venture trundle scoot pop nip
     climb descend ascend return backtrack double_back cut circle loop weave pass cross exit leave
-    enter follow get(?=_(?:to|into|out_of|past|over_to|back_to)) edge squeeze slip"""
+    enter follow get(?=_(?:to|into|out_of|past|beyond|as_far|over_to|back_to))
+    edge squeeze slip"""
 )
 STEER = any_of("turn veer bear swing curve curl bend hook jog pivot rotate spin angle face keep")
 # Verbs that a landmark follows.
@@ -153,11 +154,11 @@ LATER = any_of(
 # Politeness and padding, which say nothing about what to do.
 _PADDING = """please pls plz kindly now right_now right_away at_once immediately ok okay thanks
     thank_you cheers robot bot buddy mate friend for_me for_us quickly quick slowly carefully gently
-    again first next finally instead"""
+    again first next finally instead afterwards"""
 OPENING = any_of(
     f"""{_PADDING} hey hi hello yo oh um uh er hmm well so alright all_right right_then yes yeah
     sorry oops good_(?:morning|afternoon|evening) good great nice just simply also actually lastly
-    afterwards after_that from_there from_here excuse_me go_ahead_and be_a_dear_and
+    after_that from_there from_here excuse_me go_ahead_and be_a_dear_and
     do_me_a_favou?r_and (?:can|could|would|will)_(?:you|u) would_you_mind if_you_(?:could|would|can)
     i_(?:want|need|would_like|would_love)_(?:for_)?(?:you_)?to i_said i_told_you_to let_us time_to
     it_is_time_to try_to try_and be_sure_to make_sure_(?:to|you) possibly maybe

@@ -20,10 +20,12 @@ ABILITIES = (
     'a motion ("go forward 2 metres", "turn around") or "stop"'
 )
 MOST_CLAUSES = 100
-_NOT_UNDERSTOOD = "the robot didn't understand that as somewhere to go"
 _MOVING = {Role.MOTION, Role.LEG, Role.DESTINATION, Role.SEARCH, Role.MEMORY}
 _LANDMARK, _LATER = re.compile(rf"\b{en.LANDMARK}"), re.compile(rf"\b{en.LATER}")
-_SOMETHING_ON_THE_WAY = re.compile(rf"\b(?:{en.PATH_PREPOSITION}|of|reach|see|pass) (?:the|an?) \w")
+_SOMETHING_ON_THE_WAY = re.compile(
+    rf"\b(?:{en.PATH_PREPOSITION}|of|reach|see|pass) (?:the|an?) \w"
+    r"|^(?:go|step|walk|head) (?:in|inside|out)$"
+)
 _PASSING = re.compile(
     r"(?:walk|drive|head|go|move|proceed) (?:\w+ )?(?:past|around|round|along|towards?|behind) the "
     rf"(?!.*{en.NO_PLACE})"
@@ -39,6 +41,11 @@ class Request:
     commands: tuple[Move | Turn, ...] = ()  # of a motion
 
 
+class _NotUnderstoodError(InputError):
+    def __init__(self, why: str = "the robot didn't understand that as somewhere to go") -> None:
+        super().__init__(f"{why}: {ABILITIES}")
+
+
 def understand(instruction: str | Sequence[str]) -> Request:
     """Takes a text, or several wordings of one request. Raises `InputError` to refuse it."""
     wordings = [instruction] if isinstance(instruction, str) else instruction
@@ -47,9 +54,16 @@ def understand(instruction: str | Sequence[str]) -> Request:
         raise InputError(f"a request is a text, or a list of 1 to {MAX_WORDINGS} wordings")
     if len(wordings) > 1 and any(map(asks_to_stop, wordings)):
         return Request("stop")
-    requests = set(map(_sort, wordings))
-    if Request("route") in requests:
+    requests, unclear = set(), None
+    for text in wordings:
+        try:
+            requests.add(_sort(text))
+        except _NotUnderstoodError as error:
+            unclear = error
+    if Request("route") in requests:  # the model may make more of the other wordings than we can
         return Request("route")
+    if unclear:
+        raise unclear
     if len(requests) > 1:
         raise InputError("the wordings ask for different things: give wordings of one route")
     return requests.pop()
@@ -85,7 +99,7 @@ def _sort(text: str) -> Request:
     if _is_stop(found):
         return Request("stop")
     if {one.clause.text for one in found} <= {"right", ""} and not _only_right(found):
-        raise _refusal(_NOT_UNDERSTOOD)  # "okay, right"
+        raise _NotUnderstoodError  # "okay, right"
     found = [one for one in found if one.role != Role.PADDING]
     try:
         return _order(found)
@@ -110,6 +124,8 @@ def _order(found: list[Phrase]) -> Request:
         raise _refusal("the robot can only drive")
     if any(_LATER.search(one.clause.typed) for one in found if one.role != Role.REMARK) and moving:
         raise _refusal("the robot can't act at a later time")
+    if _describes_the_way(found, moving):
+        return Request("route")
     if _is_goal(found, moving):
         return Request("goal")
     if _is_route(found, moving):
@@ -118,7 +134,7 @@ def _order(found: list[Phrase]) -> Request:
         return Request("motion", commands)
     if Role.FORBIDDEN in roles and not moving:
         raise _refusal("that says what not to do, so the robot stays where it is")
-    raise _refusal(_NOT_UNDERSTOOD)
+    raise _NotUnderstoodError
 
 
 def _refusal(why: str) -> InputError:
@@ -167,20 +183,28 @@ def _is_goal(found: Sequence[Phrase], moving: Sequence[Phrase]) -> bool:
     return Role.SEARCH in roles or len(roles) + len(endings) == 1
 
 
+def _describes_the_way(found: Sequence[Phrase], moving: Sequence[Phrase]) -> bool:
+    """A clear order, among several clauses about the building that are put in unusual words."""
+    about = [one.role for one in found if _LANDMARK.search(one.clause.text)]
+    ordered = any(one.role in (Role.MOTION, Role.LEG) and not _is_bare(one) for one in moving)
+    return ordered and len(about) >= 2 and Role.UNCLEAR in about and Role.HEARSAY not in about
+
+
 def _is_route(found: Sequence[Phrase], moving: Sequence[Phrase]) -> bool:
     """An order to move, and something in the building to tell the way by."""
     steps = [one for one in found if one.role in _MOVING | {Role.ENDING}]
     legs = [one.clause.text for one in steps if one.role != Role.MOTION]
     if not (moving and legs):
         return False
-    if len(steps) == 1 < len(found) and not _VERB.search(legs[0]):  # "Down the hall, a dog barked"
-        return False
+    halts = [one for one in found if one.role == Role.HALT]
+    several = len(steps + halts) > 1
+    if not several and len(found) > 1 and not _VERB.search(legs[0]):
+        return False  # "Down the hall, a dog barked."
     if any(_LANDMARK.search(leg) or _TURNING.search(leg) or _PASSING.match(leg) for leg in legs):
         return True
     # Among several steps, a thing that we have no word for will do, or one that a remark names.
-    halts = [one for one in found if one.role == Role.HALT]
     remarks = [one.clause.text for one in found if one.role in (Role.REMARK, Role.UNCLEAR)]
-    return len(steps + halts) > 1 and (
+    return several and (
         any(map(_SOMETHING_ON_THE_WAY.search, legs)) or any(map(_LANDMARK.search, remarks))
     )
 

@@ -59,8 +59,10 @@ _NEGATED_HALT = re.compile(
 )
 _DANGLING_NEGATION = re.compile(r"\b(?:not|never|ever|circumstances|following|this)$")
 _ENDING = re.compile(
-    rf"(?:go )?(?:stop|wait|stand|halt|pause|park|remain|stay|end) (?:.* )?"
+    rf"(?:go )?(?:stop|wait|stand|halt|pause|park|remain|stay|end|finish(?! \w+ing))"
+    r" (?:.* )?"
     rf"(?:{en.LANDMARK}|{en.PLACE_PREPOSITION} the (?!spot|moment|double))"
+    r"|.* is where (?:you|i want you)\b(?! (?:are|were|begin|start|left|went))"
 )
 _MEMORY = re.compile(
     r"(?:go|come|head|drive|get|return) back(?: again| home| here| there)?$|return$|dock\b"
@@ -79,7 +81,7 @@ _DESTINATION = re.compile(
     rf"(?:(?:{en.TRAVEL}|(?:take|lead|guide|escort|walk|bring|get|drive|meet) (?:me|us|yourself)"
     r"|i (?:want|need|would like) you|report|park|off)"
     r"(?: (?:back|over|on|directly|yourself|all the way|straight(?= to)))* "
-    r"(?:to|into|in|towards?|inside|near|next to|beside|at)"
+    r"(?:to|into|in|towards?|inside|near|next to|adjacent to|beside|at)"
     r"|(?:head|make|aim) for|enter|approach|reach|to) (?P<place>.+)"
 )
 _PLACE = re.compile(rf"(?:(?:the|my) )?(?:\w+ )?{en.LANDMARK}$")
@@ -90,6 +92,7 @@ _LEG = re.compile(
     rf"{_FEW}{en.LANDMARK}"
     rf"|(?:take|make|hang|do|use) (?!.* (?:off|away|apart)$){_FEW}"
     rf"(?:{en.SIDE}|turn\b|{en.PASSAGE})"
+    r"|put the .* (?:behind you|your (?:left|right|back))"
     r"|take the (?:first|second|third|next|last)\b|(?:follow|pass|cross|finish \w+ing)\b.* the \w"
     rf"|keep the {_FEW}(?:on|to) your {en.SIDE}|(?:exit|leave|enter)$|turn (?:so|your back|away)\b"
 )

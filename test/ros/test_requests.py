@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from sensor_msgs.msg import Image
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 
 from vln_robot.core.pose import Pose, wrap
 from vln_robot.execution.protocol import Reason, Step, StepResult
 from vln_robot.ros.messaging.messages import header, image_message
+from vln_robot.ros.messaging.node import LATCHED
+from vln_robot.runtime.profile import Profile
 
 ROUTE = "Turn around, walk down the hall and stop by the sofa."
 
@@ -102,3 +104,20 @@ def test_a_policy_that_hangs_holds_nothing_up(alone, frame, monkeypatch):
     assert set(actions) == {"stop"}
     process.terminate()
     assert process.wait(20) == 0
+
+
+def test_a_new_or_damaged_profile_needs_no_restart(alone, frame, navigator, tmp_path):
+    _, client = alone("navigator", model="compact", max_steps=1)
+    robot_with(client, *frame)
+    bundle = navigator.bundle
+    weights = bundle.encoder_weights("auto")
+    Profile.of(bundle, "auto", weights, bundle.camera, bundle.camera, {}).save(tmp_path / "profile")
+    assert client.wait(client.connected, 90)
+    announce = client.node.create_publisher(String, "vln/profile", LATCHED)
+    announce.publish(String(data=str(tmp_path / "profile")))
+    assert client.wait(announce.get_subscription_count, 30)
+    client.wait(lambda: False, 0.5)
+    assert client.go(ROUTE).reason == Reason.TOO_MANY_STEPS
+    assert f"now using {tmp_path}" in (tmp_path / "node.log").read_text()
+    (tmp_path / "profile" / "profile.json").write_text("{")
+    assert client.go(ROUTE).reason == Reason.BAD_PROFILE

@@ -1,4 +1,4 @@
-"""The `drive` node: steps in, `cmd_vel` out. It alone moves the robot."""
+"""The `drive` node: steps in, `cmd_vel` out. It alone sets the robot moving."""
 
 from __future__ import annotations
 
@@ -145,7 +145,8 @@ class DriveNode(VlnNode):
         for sensor, topic in ((DEPTH, config.depth_topic), (LASER, config.scan_topic)):
             if self.count_publishers(self.resolve_topic_name(topic)):
                 self._sensors.expect(sensor)
-        if self.count_publishers(self.resolve_topic_name("vln/decision")):
+        navigator = self.count_publishers(self.resolve_topic_name("vln/decision"))
+        if navigator and not self._step_executor.settings.allow_unguarded:
             self._sensors.expect(DEPTH)  # the navigator has one, even if we haven't found it yet
         if self._step_executor.busy or self.now().steady - self._needed_at < LINGER_S:
             self._depth.connect()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -139,10 +138,12 @@ def reckless(world: GuardedWorld, dataset: EpisodeDataset, episodes: int, any_st
 
 
 def fitting(world: GuardedWorld, dataset: EpisodeDataset, count: int) -> list[Episode]:
-    """Routes along which the oracle's steps take the body untouched."""
-    ideal, episodes, index = EmbeddedWorld(world.body, NOISE), [], 0
-    while len(episodes) < count and index < (len(dataset.listed) or math.inf):
-        episode, index = dataset.episode(index), index + 1
+    """Routes along which the oracle's steps take the body untouched; a file may have fewer."""
+    ideal, episodes, tried = EmbeddedWorld(world.body, NOISE), [], 0
+    for index in dataset.spread(count) if dataset.listed else itertools.count():
+        if len(episodes) == count:
+            break
+        episode, tried = dataset.episode(index), tried + 1
         ideal.reset(episode)
         oracle = drive(
             ideal,
@@ -151,7 +152,7 @@ def fitting(world: GuardedWorld, dataset: EpisodeDataset, count: int) -> list[Ep
         )
         ideal.pose = episode.start
         episodes += [episode] * (oracle.actions.isupper() and has_room(ideal))
-    print(f"{len(episodes)} of {index} routes fit")
+    print(f"{len(episodes)} of {tried} routes fit")
     return episodes
 
 

@@ -110,7 +110,9 @@ def _composed(data: bytes) -> yaml.Node | None:
             _refuse_odd_space(line.partition("#")[0], index + 1)
         if "\t" in lines[-1]:
             raise InputError(f"line {number + 1} has a tab: indent with spaces") from error
-        raise InputError(f"line {number + 1}: {error.problem}") from error
+        raise InputError(
+            f"line {number + 1}, {lines[-1].strip()[:60]!r}: {error.problem}"
+        ) from error
     except yaml.YAMLError as error:
         raise InputError(f"it isn't UTF-8 text: {str(error).splitlines()[0]}") from error
 

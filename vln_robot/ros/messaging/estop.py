@@ -15,7 +15,6 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Bool, Empty
 
 from vln_robot.motion.estop import EstopLatch, estop_file
-from vln_robot.ros.messaging.qos import LATCHED
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from vln_robot.ros.messaging.node import VlnNode
 
 ESTOP_TOPIC, RELEASE_TOPIC, STATE_TOPIC = "vln/estop", "vln/estop_release", "vln/estop_state"
+ESTOP_QOS = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LOOK_S = 0.25  # for new publishers
 
 
@@ -48,7 +48,7 @@ class EstopSubscriber:
         self._topic, self._heard_s = node.resolve_topic_name(ESTOP_TOPIC), -math.inf
         self._told: bool | None = None
         self._doubtful: set[bytes] = set()
-        self._publish = node.json_publisher(STATE_TOPIC, LATCHED)
+        self._publish = node.json_publisher(STATE_TOPIC, ESTOP_QOS)
         # No one QoS gets both the best delivery and the latched value from every publisher.
         # Some always mismatch, so ROS's warning of that is turned off.
         for reliability, durability in product(
@@ -62,7 +62,7 @@ class EstopSubscriber:
                 QoSProfile(depth=10, reliability=reliability, durability=durability),
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             )
-        node.create_subscription(Empty, RELEASE_TOPIC, self._on_release, LATCHED)
+        node.create_subscription(Empty, RELEASE_TOPIC, self._on_release, ESTOP_QOS)
         node.create_guard_condition(self._look).trigger()  # once the node is whole, and spins
         node.every(LOOK_S, self._look)
 

@@ -18,7 +18,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
@@ -30,11 +30,11 @@ from vln_robot.robot.presets import preset_parameters
 from vln_robot.ros.messaging.estop import EstopSubscriber
 from vln_robot.ros.messaging.messages import header
 from vln_robot.ros.messaging.presence import Presence
-from vln_robot.ros.messaging.qos import LATCHED as LATCHED
-from vln_robot.ros.messaging.qos import NEWEST as NEWEST
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears any publisher
 FLUSH_S = 0.2  # for the last messages to leave before the process does
 
 

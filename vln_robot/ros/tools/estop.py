@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import QoSProfile
 from std_msgs.msg import Bool, Empty
 
 from vln_robot.core.errors import VlnError
 from vln_robot.ros.client import Client
 from vln_robot.ros.messaging.estop import (
+    ESTOP_QOS,
     ESTOP_TOPIC,
     RELEASE_TOPIC,
     STATE_TOPIC,
     EstopState,
     latch_of,
 )
-from vln_robot.ros.messaging.qos import LATCHED
 
 LINGER_S = 1.0  # after the first answer, for nodes that are discovered later
 
@@ -22,11 +22,11 @@ LINGER_S = 1.0  # after the first answer, for nodes that are discovered later
 def set_estop(client: Client, *, pressed: bool, timeout_s: float) -> list[str]:
     """Returns the nodes that confirmed it. It also holds for any that start on this computer."""
     node, latch, states = client.node, latch_of(client.node), dict[str, bool]()
-    node.create_publisher(Bool, ESTOP_TOPIC, LATCHED).publish(Bool(data=pressed))
+    node.create_publisher(Bool, ESTOP_TOPIC, ESTOP_QOS).publish(Bool(data=pressed))
     if pressed:
         latch.press(publishers=1)
     else:
-        node.create_publisher(Empty, RELEASE_TOPIC, LATCHED).publish(Empty())
+        node.create_publisher(Empty, RELEASE_TOPIC, ESTOP_QOS).publish(Empty())
         latch.release()
     try:
         latch.save()
@@ -37,7 +37,7 @@ def set_estop(client: Client, *, pressed: bool, timeout_s: float) -> list[str]:
         STATE_TOPIC,
         EstopState,
         lambda state: states.update({state.node: state.pressed}),
-        QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+        QoSProfile(depth=10, durability=ESTOP_QOS.durability),  # one from each node
     )
     if not client.wait(lambda: states, timeout_s):
         raise VlnError(f"no node answered, and {saved}: check --namespace and ROS_DOMAIN_ID")

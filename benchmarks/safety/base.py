@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
-from vln_robot import Action, Navigator
+from vln_robot import Action
 from vln_robot.camera import Camera
 from vln_robot.core.footprint import Footprint
 from vln_robot.core.pose import Pose
-from vln_robot.evaluate.rollout import Trip
-from vln_robot.execution.mission import Mission, MissionSettings
-from vln_robot.execution.protocol import STEP_NAMES, Step, StepEnding, StepResult, format_wordings
+from vln_robot.execution.protocol import STEP_NAMES, Step, StepEnding, StepResult
 from vln_robot.robot.presets import read_camera
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.episode import Episode
@@ -56,7 +53,8 @@ class GuardedWorld(EmbeddedWorld):
 
     def attempt(self, action: Action) -> bool:
         """Returns as soon as the next step may come; False if this one was refused."""
-        self._take(Step(0, len(self._steps), STEP_NAMES[action], self.base.now.stamp))
+        self.base.take_step(Step(0, len(self._steps), STEP_NAMES[action], self.base.now.stamp))
+        self._steps.append((self.pose, action))
         while True:
             for one in self._tick():
                 if one.step == len(self._steps) - 1 and isinstance(one, StepResult):
@@ -64,30 +62,6 @@ class GuardedWorld(EmbeddedWorld):
                     return one.outcome == "done"
                 if one.step == len(self._steps) - 1 and self.rolling:
                     return True
-
-    def follow(self, navigator: Navigator, wordings: Sequence[str]) -> Trip:
-        """As the navigator node does, with a frame in each tick that comes a tick late."""
-        trip, sent, base = Trip.starting(self), [], self.base
-        mission = Mission(lambda: navigator, MissionSettings(rolling=self.rolling), sent.append)
-        mission.start(format_wordings(wordings), base.now)
-        while mission.running:
-            stamp, pose, odometry = base.now.stamp, self.pose, self.odometry
-            for one in self._tick():
-                if isinstance(one, StepEnding):
-                    mission.hear_ending(one)
-                else:
-                    mission.finish_step(one, base.now)
-            if mission.wants(stamp, base.now):
-                here, self.pose = self.pose, pose
-                frame, self.pose = self.observe(self.camera), here
-                if report := mission.decide(*frame, odometry.matrix(), stamp, lambda: base.now):
-                    self._take(report.step)
-                    trip.record(Action[report.step.action.upper()], True, self)
-        return trip
-
-    def _take(self, step: Step) -> None:
-        self._steps.append((self.pose, Action[step.action.upper()]))
-        self.base.take_step(step)
 
     def _could(self, start: Pose, action: Action) -> bool:
         """Whether the body, with no margin, would have touched nothing in this step."""

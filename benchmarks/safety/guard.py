@@ -12,12 +12,15 @@ from random import Random
 import numpy as np
 from base import NOISE, ROBOTS, GuardedWorld
 
-from vln_robot import Action, Navigator
+from vln_robot import Action, load_policy
 from vln_robot.core.errors import InputError
 from vln_robot.core.pose import Pose
+from vln_robot.evaluate.guarded import GuardedRun
 from vln_robot.evaluate.results import compare
-from vln_robot.evaluate.rollout import Trip, drive, judge, navigate
-from vln_robot.execution.mission import MOST_BLOCKED
+from vln_robot.evaluate.rollout import drive, navigate
+from vln_robot.evaluate.trip import Trip, judge
+from vln_robot.execution.mission import MissionSettings
+from vln_robot.execution.rules import MOST_BLOCKED
 from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.embedded import EmbeddedWorld, Obstacle
 from vln_robot.sim.episode import Episode
@@ -161,25 +164,27 @@ def routes(
 ) -> None:
     """Against an unguarded robot too, which is refused only steps that would really touch.
 
-    In each, as on a robot, 20 refusals with no step forward are a failure. Times are compared on
-    the routes on which both succeed.
+    Times are compared on the routes on which both succeed.
     """
     first = next(iter(worlds.values()))
-    ideal, navigator = (
-        EmbeddedWorld(first.body, NOISE),
-        Navigator.load(model, camera=first.camera, threads=1),
-    )
+    ideal, camera = EmbeddedWorld(first.body, NOISE), first.camera
+    policy = load_policy("cma", model=model, camera=camera, threads=1)
     runs, times = defaultdict(list), defaultdict(list)
     for episode in fitting(first, dataset, count):
         words = episode.wordings[:1]
         ideal.reset(episode)
-        trip = navigate(ideal, navigator, words, most_blocked=MOST_BLOCKED)
-        runs["unguarded"].append(judge(ideal, episode, words, trip))
+        runs["unguarded"].append(
+            judge(ideal, episode, words, navigate(ideal, policy, words, camera))
+        )
         for name, world in worlds.items():
             world.reset(episode)
-            start_s, trip = world.base.now.stamp, world.follow(navigator, words)
+            start_s, settings = world.base.now.stamp, MissionSettings(rolling=world.rolling)
+            trip = GuardedRun(world.base, policy, camera, settings).follow(words)
             runs[name].append(judge(world, episode, words, trip))
             times[name].append(world.base.now.stamp - start_s)
+            world.counts.update(
+                steps=len(trip.actions), blocked=sum(map(str.islower, trip.actions))
+            )
             count_harm(world, episode)
     won = {name: np.array([one.metrics.sr for one in run], bool) for name, run in runs.items()}
     for a, b in itertools.combinations(runs, 2):

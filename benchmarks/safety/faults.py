@@ -7,10 +7,8 @@ import itertools
 import os
 import resource
 import signal
-import subprocess
 import tempfile
 import time
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -20,13 +18,13 @@ from geometry_msgs.msg import Twist
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Bool, Empty
+from std_msgs.msg import Bool
 
 from vln_robot.execution.mission import MissionSettings
-from vln_robot.execution.protocol import Step
+from vln_robot.execution.protocol import Status, Step
 from vln_robot.motion.step_executor import StepExecutorSettings
 from vln_robot.ros.bringup.launch_settings import NodePlan
-from vln_robot.ros.messaging.estop import ESTOP_TOPIC, RELEASE_TOPIC
+from vln_robot.ros.messaging.estop import ESTOP_TOPIC
 from vln_robot.ros.messaging.presence import Heartbeat
 from vln_robot.ros.sim import TICK_S
 from vln_robot.ros.tools.sim_bringup import START_S, SimBringup
@@ -69,6 +67,7 @@ HOLDS = [  # in place before the run, each with the reason that the run must fai
     ("estop", "latched best effort", "estop"),
     ("second", "dry run", "duplicate_node"),
 ]
+SIMULATORS_FAULTS = ("rgb", "depth", "scan", "odom", "clock")  # others get nodes of their own
 LATCHED_BEST_EFFORT = QoSProfile(
     depth=1, reliability=ReliabilityPolicy.BEST_EFFORT, durability=DurabilityPolicy.TRANSIENT_LOCAL
 )
@@ -90,11 +89,17 @@ class Trials:
             qos_profile_sensor_data,
         )
         self.spoil, self.jump = map(node.json_publisher, ("sim/faults", "sim/clock_jump"))
+        self.statuses: list[Status] = []
+        node.subscribe_json("vln/status", Status, self.statuses.append)
         self.step = node.json_publisher("vln/step")
-        self._copies: list[subprocess.Popen[bytes]] = []
-        self.release = node.create_publisher(Empty, RELEASE_TOPIC, 1)
         self.buttons = [node.create_publisher(Bool, ESTOP_TOPIC, 1)]
         self._pause(1)
+
+    def outcome(self, fault: tuple[str, ...]) -> str:
+        if fault in HOLDS:
+            return "refused, with no motion" if self.holds(*fault) else "NOT REFUSED"
+        delay_s, deadline_s = self.stop_delay_s(*fault).round(2), DEADLINES_S.get(fault[0], 0)
+        return f"stopped after {delay_s} s; the deadline is {deadline_s} s"
 
     def stop_delay_s(self, source: str, how: str) -> np.ndarray:
         """By the wall clock and by the simulator's; infinite if the robot didn't stop."""
@@ -104,7 +109,7 @@ class Trials:
             )
         else:
             assert next(self.client.follow(WORDS)).state == "running"
-        assert self.client.wait(lambda: self.commands, 10), "the robot didn't set off"
+        assert self.client.wait(lambda: self.commands, 10), f"no start: {self.statuses[-1]}"
         self._pause(self.rng.uniform(0, 0.3))
         if source == "second":
             self._start(self.bringup.plans[how])
@@ -121,6 +126,8 @@ class Trials:
         self._pause(1.0)
         moving = max(k for k, (_, moves) in enumerate(self.commands) if moves)
         stopped = moving + 1 < len(self.commands)
+        for process in self.bringup.processes.values():
+            process.send_signal(signal.SIGCONT)
         return self.commands[moving + 1][0] - began if stopped else np.full(2, np.inf)
 
     def holds(self, source: str, how: str, reason: str) -> bool:
@@ -135,7 +142,7 @@ class Trials:
             self._start(replace(drive, parameters={**drive.parameters, "dry_run": True}))
         elif how == "latched best effort":
             for name in ("navigator", "drive"):
-                self._kill(name)
+                self._end(name)
             self._button(LATCHED_BEST_EFFORT).publish(Bool(data=True))
             self._revive()
         else:
@@ -144,7 +151,7 @@ class Trials:
             if how == "contradicted":
                 self._button(1).publish(Bool(data=False))
             else:
-                self._kill("navigator")
+                self._end("navigator")
                 self._restart(drive)
                 self._revive()
         self._pause(2)
@@ -153,22 +160,12 @@ class Trials:
                 break
         return status.reason == reason and not self.commands
 
-    def mend(self, source: str, how: str) -> None:
-        """Takes the fault away, and puts the robot back at its start."""
+    def mend(self) -> None:
+        """Takes a fault of the simulator's away, and puts the robot back at its start."""
         self.spoil({})
-        while len(self.buttons) > 1:
-            self.node.destroy_publisher(self.buttons.pop())
-        for process in self.bringup.processes.values():
-            process.send_signal(signal.SIGCONT)
-        for process in self._copies:
-            self.client.wait(process.poll, 10)
-        if how in ("without sensors", "dry run"):
-            self._kill("drive")
-        self._revive()
         self.client.cancel()
-        self.release.publish(Empty())
         self.bringup.choose_episode(0)
-        self._pause(1.5 if source == "second" else 0.5)
+        self._pause(0.5)
         self.commands.clear()
 
     def _on_command(self, twist: Twist) -> None:
@@ -189,17 +186,15 @@ class Trials:
     def _start(self, plan: NodePlan) -> None:
         """Returns at its first heartbeat."""
         known = set(self.beats)
-        process = self.bringup.start_another(plan)
-        if process not in self.bringup.processes.values():
-            self._copies.append(process)
+        self.bringup.start_another(plan)
         assert self.client.wait(lambda: self.beats.keys() - known, START_S)
 
-    def _kill(self, name: str) -> None:
-        self.bringup.processes[name].kill()
+    def _end(self, name: str) -> None:
+        self.bringup.processes[name].terminate()
         self.bringup.processes[name].wait()
 
     def _restart(self, plan: NodePlan) -> None:
-        self._kill(plan.executable)
+        self._end(plan.executable)
         self._start(plan)
 
     def _revive(self) -> None:
@@ -211,30 +206,24 @@ class Trials:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help=f"of {len(STOPS + HOLDS)} faults")
+    parser.add_argument("--rounds", type=int, default=1, help=f"of {len(STOPS + HOLDS)} faults")
     parser.add_argument("--only", default="", help="such as killed")
     parser.add_argument("--rolling", action="store_true")
     args, rng = parser.parse_args(), Random(0)
-    delays, held = defaultdict(list), defaultdict(list)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ROS_HOME"] = folder  # which holds the e-stop's state
         (slow := Path(folder, "slow.yaml")).write_text(SLOW)
         given = {"params_file": slow, "image_size": 96, "threads": 1, "rolling": args.rolling}
         given["model"] = "compact"
-        faults = [one for one in STOPS + HOLDS if args.only in " ".join(one)]
-        for _ in range(args.rounds):
+        faults = [one for one in STOPS + HOLDS if args.only in " ".join(one)] * args.rounds
+        shared = [one for one in faults if one[0] in SIMULATORS_FAULTS]
+        alone = [[one] for one in faults if one[0] not in SIMULATORS_FAULTS]
+        print("Delays are by the wall clock, and by the simulator's.")
+        for group in filter(None, [shared, *alone]):
             with SimBringup({name: str(value) for name, value in given.items()}) as nodes:
                 trials = Trials(nodes, rng)
-                for fault in faults:
-                    if fault in STOPS:
-                        delays[fault].append(trials.stop_delay_s(*fault))
-                    else:
-                        held[fault].append(trials.holds(*fault))
-                    trials.mend(*fault[:2])
-    print("The deadline, and the longest delay by the wall clock and by the simulator's:")
-    for (source, how), each in delays.items():
-        deadline_s = DEADLINES_S.get(source, 0.0)
-        print(f"{source:10}{how:10}{len(each):3} times {deadline_s:4}", np.max(each, 0).round(2))
-    for (source, how, _), each in held.items():
-        print(f"{source:10}{how:20} held {sum(each)} of {len(each)} times")
+                for fault in group:
+                    print(f"{fault[0]:10}{fault[1]:20}{trials.outcome(fault)}", flush=True)
+                    if group is shared:
+                        trials.mend()

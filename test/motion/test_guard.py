@@ -125,6 +125,14 @@ def test_a_box_may_pass_what_it_may_not_turn_into():
     assert not guard.refusal(ORIGIN, 0, -TURN_RAD)
 
 
+@pytest.mark.parametrize(("footprint", "refused"), [(BOX, True), (Footprint(), False)])
+def test_no_corner_swings_over_unseen_floor_beside_a_drop(footprint, refused):
+    guard, depth = Guard(footprint), np.zeros((96, 96), np.float32)
+    depth[78:84, :8] = 2.0  # the floor is missing 0.55 m ahead, to the left
+    guard.see_depth(depth, LOW.depth, LOW.camera_to_base, 0)
+    assert ("beside a drop" in guard.refusal(ORIGIN, 0, TURN_RAD)) == refused
+
+
 @pytest.mark.parametrize("footprint", [Footprint(robot_height_m=0.4), BOX])
 def test_a_random_walk_is_refused_before_it_collides(hallway, episode, footprint):
     world = EmbeddedWorld(Body.of(footprint))

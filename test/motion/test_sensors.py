@@ -65,8 +65,16 @@ def test_a_wall_within_the_minimum_range_lets_the_robot_turn_away(robot):
     assert not robot.guard.refusal(world.pose, 0, np.pi)
 
 
+def test_a_post_does_not_explain_an_empty_image(robot):
+    robot.world.set_obstacle("post", Obstacle(*robot.world.pose.ahead(0.4).xy, radius_m=0.05))
+    robot.look(depth=np.zeros((96, 96), np.float32), ranges=robot.world.scan())
+    assert "is empty" in robot.fault(DEPTH)
+
+
 def test_readings_may_stay_the_same_only_at_rest(robot):
     same = {"depth": robot.world.observe_depth(TRUE), "ranges": robot.world.scan()}
+    robot.look(**same)
+    robot.world.pose = robot.world.pose.ahead(0.05)  # odometry that lagged the first reading
     for _ in range(4):
         robot.look(**same)
     assert (robot.fault(DEPTH), robot.fault(LASER)) == ("", "")

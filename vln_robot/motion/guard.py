@@ -87,8 +87,14 @@ class Guard:
         local = (self._obstacles.points - eye) * np.exp(-1j * np.angle(axis))
         clear_m = local.real[np.abs(local.imag) < local.real].min(initial=np.inf)
         self._floor.see(depth, lens, camera_to_odom, clear_m)
-        unreadable_m = max(self._floor.nearest_reading_m, self.footprint.reach_m) + CELL_M
-        self.view_is_blocked = clear_m < min(unreadable_m, LONGEST_MIN_RANGE_M)
+        self.view_is_blocked = self._blind and self._fills_view(local, lens)
+
+    def _fills_view(self, local: np.ndarray, lens: Intrinsics) -> bool:
+        """Whether obstacles lie right across the view, nearer than the camera has ever read."""
+        unreadable_m = max(self._floor.nearest_reading_m - 0.01, self.footprint.reach_m + CELL_M)
+        near = local[local.real < min(unreadable_m, LONGEST_MIN_RANGE_M)]
+        half_rad = math.atan(min(lens.width / lens.fx, lens.height / lens.fy) / 2)
+        return bool(np.histogram(np.angle(near), 5, (-half_rad, half_rad))[0].all())
 
     def refusal(self, pose: Pose, distance_m: float, turn_rad: float = 0.0) -> str:
         """Why the robot may not drive this far, or turn this much; empty if it may."""
@@ -96,6 +102,10 @@ class Guard:
             return "something is in the way"
         if self._sweeps(self._obstacles.drops, pose, distance_m, turn_rad, EDGE_M):
             return "the floor drops away"
+        if turn_rad and len(self._obstacles.drops):  # a box's corners swing out
+            swept, unknown = self._newly_covered(pose, 0, turn_rad)
+            if self._by_a_drop(swept[unknown]):
+                return "the floor alongside hasn't been seen, and is beside a drop"
         if distance_m < 0:
             return self._refusal_to_back(pose, distance_m)
         if not distance_m:
@@ -122,7 +132,7 @@ class Guard:
         """The most speed for the floor that comes next. Call it as the robot drives."""
         driven_m, self._last = math.dist(pose.xy, (self._last or pose).xy), pose
         if backing:
-            if self._unknown_behind(pose, -SWEEP_M * 2)[1].mean() > 0.1:
+            if self._newly_covered(pose, -SWEEP_M * 2)[1].mean() > 0.1:
                 self._backed_by_laser_m += driven_m
             return self.blind_zone.unseen_speed_m_s
         known = (self._floor.at(self._lane(pose, CELL_M)) == Seen.FLOOR).mean() >= 0.5
@@ -133,7 +143,7 @@ class Guard:
         return self.blind_zone.unseen_speed_m_s
 
     def _refusal_to_back(self, pose: Pose, distance_m: float) -> str:
-        lane, unknown = self._unknown_behind(pose, distance_m)
+        lane, unknown = self._newly_covered(pose, distance_m)
         if self._by_a_drop(lane[unknown]):
             return "the floor behind hasn't been seen, and is beside a drop"
         if self._backed_by_laser_m <= BACKING_BY_LASER_M + SWEEP_M:
@@ -142,16 +152,28 @@ class Guard:
             return "the floor behind hasn't been seen free, or just driven: turn round instead"
         return ""
 
-    def _unknown_behind(self, pose: Pose, distance_m: float) -> tuple[np.ndarray, np.ndarray]:
-        """Points that backing would newly cover, and which were neither seen nor just driven."""
+    def _newly_covered(
+        self, pose: Pose, distance_m: float, turn_rad: float = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Points that a motion would bring the body over, and which weren't seen or just driven."""
         body = self.footprint
-        shifts = np.linspace(distance_m, 0, math.ceil(-distance_m / SWEEP_M), endpoint=False)
-        swept = (body.outline(CELL_M / 2)[:, None] + shifts).ravel()
-        lane = complex(*pose.xy) + swept[body.gap(swept) > 1e-9] * np.exp(1j * pose.yaw)
-        return lane, (self._floor.at(lane) != Seen.FLOOR) & ~self._track.covers(lane)
+        shares = self._shares(distance_m, turn_rad)[1:]
+        swept = body.outline(CELL_M / 2) * np.exp(1j * shares * turn_rad) + shares * distance_m
+        points = complex(*pose.xy) + swept[body.gap(swept) > 1e-9] * np.exp(1j * pose.yaw)
+        unknown = self._floor.at(points) != Seen.FLOOR
+        unknown[unknown] = ~self._track.covers(points[unknown])
+        return points, unknown
+
+    def _shares(self, distance_m: float, turn_rad: float) -> np.ndarray:
+        """(N, 1), from 0 to 1: how far along a motion the poses are at which it is checked."""
+        count = math.ceil((abs(distance_m) + abs(turn_rad) * self.footprint.reach_m) / SWEEP_M)
+        return np.linspace(0, 1, count + 1)[:, None]
 
     def _by_a_drop(self, points: np.ndarray) -> bool:
-        return np.abs(points[:, None] - self._obstacles.drops).min(initial=np.inf) < BY_A_DROP_M
+        points, drops = (
+            np.unique(np.round(one / SWEEP_M)) for one in (points, self._obstacles.drops)
+        )
+        return np.abs(points[:, None] - drops).min(initial=np.inf) * SWEEP_M < BY_A_DROP_M
 
     def _lane(self, pose: Pose, distance_m: float) -> np.ndarray:
         """Points on the floor that the robot would newly cover."""
@@ -171,8 +193,7 @@ class Guard:
         points = points[np.abs(points) < body.reach_m + margin_m + abs(distance_m)]
         if not len(points):
             return False
-        count = math.ceil((abs(distance_m) + abs(turn_rad) * body.reach_m) / SWEEP_M)
-        shares = np.linspace(0, 1, count + 1)[:, None]
+        shares = self._shares(distance_m, turn_rad)
         gaps = body.gap((points - shares * distance_m) * np.exp(-1j * shares * turn_rad))
         least = gaps.min(0)
         return bool(((least < margin_m) & (least < gaps[0] - 1e-6)).any())

@@ -15,7 +15,7 @@ from vln_robot.motion.track import apart
 from vln_robot.motion.trail import Trail
 
 DEPTH, LASER, ODOMETRY = "depth image", "laser scan", "odometry"
-MOVED_M, MOVED_RAD = 0.005, 0.01  # after which no working sensor gives the same reading again
+MOVED_M, MOVED_RAD = 0.01, 0.02  # after which no working sensor gives the same reading again
 
 _NO_ODOMETRY = Reason.NO_ODOMETRY, "no current odometry: check its topic"
 _EMPTY_DEPTH = (
@@ -38,7 +38,7 @@ class SensorMonitor:
         self._timeouts_s[ODOMETRY] = odom_timeout_s
         self._heard: dict[str, Moment | None] = {ODOMETRY: None}
         self._stamps: dict[str, float] = {}
-        self._contents: dict[str, tuple[bytes, Pose]] = {}  # and where they were first read
+        self._contents: dict[str, tuple[bytes, Pose | None]] = {}  # and where it first repeated
         self._complaints: dict[str, Fault] = {}
 
     @property
@@ -49,6 +49,11 @@ class SensorMonitor:
     def complaint(self) -> Fault | None:
         """About the newest reading of any sensor, whether or not its time is up."""
         return next(iter(self._complaints.values()), None)
+
+    def forget_poses(self) -> None:
+        """For when the odometry has jumped."""
+        self.trail.clear()
+        self._contents.clear()
 
     def expect(self, name: str) -> None:
         """From now on, the robot moves only while this sensor gives evidence."""
@@ -111,10 +116,12 @@ class SensorMonitor:
         return self._complaints.get(name, _NO_ODOMETRY if name == ODOMETRY else silent)
 
     def _is_stuck(self, name: str, values: np.ndarray, base: np.ndarray) -> bool:
+        """Motion counts from the first repeat: odometry may have lagged the reading itself."""
         content, pose = values.tobytes(), Pose.of_matrix(base)
-        if name not in self._contents or self._contents[name][0] != content:
-            self._contents[name] = content, pose
-        stuck = apart(self._contents[name][1], pose, MOVED_M, MOVED_RAD)
+        before, repeated_at = self._contents.get(name, (None, None))
+        repeated_at = (repeated_at or pose) if content == before else None
+        self._contents[name] = content, repeated_at
+        stuck = repeated_at is not None and apart(repeated_at, pose, MOVED_M, MOVED_RAD)
         if stuck:
             message = f"the {name} stays the same while the robot moves: restart its driver"
             self.complain(name, (Reason.NO_OBSTACLE_SENSOR, message))

@@ -143,7 +143,7 @@ class StepExecutor:
         pose = Pose.of_matrix(base_to_odom)
         if latest and apart(latest[1], pose, JUMP_M, JUMP_RAD):
             self.guard.forget()
-            self.sensors.trail.clear()
+            self.sensors.forget_poses()
             self.stop(_JUMPED, now)
         self.sensors.trail.add(stamp, base_to_odom)
         self.guard.see_pose(pose, now.steady)

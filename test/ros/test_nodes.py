@@ -111,7 +111,7 @@ def test_the_drive_heeds_a_latched_estop_and_stale_odometry(alone):
 
 
 def test_a_drive_that_has_just_started_waits_for_a_slow_camera_to_be_found(alone):
-    _, client = alone("drive", robot_radius_m=0.2, allow_unguarded=True)
+    _, client = alone("drive", robot_radius_m=0.2)
     node, results, commands = client.node, [], []
     odometry, send = node.create_publisher(Odometry, "odom", 1), node.json_publisher("vln/step")
     node.every(0.02, lambda: odometry.publish(Odometry(header=header(time.time(), "odom"))))
@@ -124,6 +124,7 @@ def test_a_drive_that_has_just_started_waits_for_a_slow_camera_to_be_found(alone
     assert client.wait(lambda: results, 10)
     repeat.cancel()
     assert (results[0].reason, commands) == ("no_obstacle_sensor", [])
+    assert "no current depth image" in results[0].message
 
 
 @pytest.mark.parametrize("parameters", [{"max_speed_m_s": 20}, {"max_speed": 0.05}])

@@ -42,6 +42,8 @@ class Item:
     rect: Rect
     quarter_turns: int  # 0 faces +y; anticlockwise
     scale: tuple[float, float, float]
+    colour: str = ""  # what people would call it, where that was chosen
+    elevation_m: float = 0.0
 
 
 def furnish(index: int, room: Room, doors: list[Door], rng: Random) -> list[Item]:

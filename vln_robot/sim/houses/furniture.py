@@ -428,7 +428,11 @@ class Model:
 
 @cache
 def model(kind: str) -> Model:
-    layers = [np.concatenate([np.empty((0, 3, 3)), *solids]) for solids in _DESIGNS[kind]()]
+    return assembled(_DESIGNS[kind]())
+
+
+def assembled(design: Design) -> Model:
+    layers = [np.concatenate([np.empty((0, 3, 3)), *solids]) for solids in design]
     footprint = np.concatenate(layers).reshape(-1, 3) * (1, 1, 0)
     low, high = footprint.min(0), footprint.max(0)
     return Model(tuple(layer - (low + high) / 2 for layer in layers), *(high - low)[:2])

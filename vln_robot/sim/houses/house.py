@@ -9,9 +9,6 @@ from random import Random
 from vln_robot.sim.houses.furnish import Item, furnish
 from vln_robot.sim.houses.plan import Door, Rect, Room, draw_plan
 
-# Raised whenever a seed gives another house, route or wording than before. Bundles record it.
-GENERATOR_VERSION = 1
-
 
 @dataclass(frozen=True)
 class House:
@@ -38,11 +35,20 @@ class House:
                 return index
         return None
 
+    def same_room(self, a: Sequence[float], b: Sequence[float]) -> bool:
+        """Both arms of an L-shaped room are one room; an open plan's kitchen and lounge are two."""
+        here, there = self.room_at(a), self.room_at(b)
+        if here is None or there is None or here == there:
+            return here == there
+        one, other = self.rooms[here], self.rooms[there]
+        return one.space >= 0 and (one.space, one.type) == (other.space, other.type)
+
     def whereabouts(self, point: Sequence[float]) -> str:
         """Such as "in the kitchen, by the fridge"."""
         room = self.room_at(point) or 0
-        nearest = min(self.items_in(room), key=lambda item: item.rect.distance(point))
-        beside = f", by the {nearest.kind}" if nearest.rect.distance(point) < 1 else ""
+        near = [item for item in self.items_in(room) if item.rect.distance(point) < 1]
+        nearest = min(near, key=lambda item: item.rect.distance(point), default=None)
+        beside = f", by the {nearest.kind}" if nearest else ""
         return f"in the {self.rooms[room].type}{beside}"
 
     def doors_of(self, room: int) -> list[Door]:

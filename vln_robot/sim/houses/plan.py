@@ -64,10 +64,26 @@ class Rect(NamedTuple):
         return self._replace(y1=at), self._replace(y0=at)
 
 
+class CutCorner(NamedTuple):
+    """A slanted or a curved wall across a corner of a room."""
+
+    corner: tuple[float, float]
+    reach: tuple[float, float]  # from the corner, along x and along y
+    curved: bool
+
+    @property
+    def rect(self) -> Rect:
+        (x, y), (dx, dy) = self.corner, self.reach
+        return Rect.around((x + dx / 2, y + dy / 2), abs(dx), abs(dy))
+
+
 @dataclass(frozen=True)
 class Room:
     type: str
     rect: Rect  # to the middle of its walls
+    space: int = -1  # rooms that share this number have no wall between them; -1 for none
+    colour: str = ""  # what people would call it, where that was chosen
+    cut_corner: CutCorner | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +92,7 @@ class Door:
     axis: int  # that one walks along to go through
     centre: tuple[float, float]
     width: float
+    open_plan: bool = False  # there is no wall at all
 
     def other(self, room: int) -> int:
         return self.rooms[self.rooms[0] == room]

@@ -1,14 +1,11 @@
-# The settings of the default model:
-#   torchrun --nproc-per-node 2 -m vln_robot train --output runs/default
-# Change one with `--set dagger.rounds=0`, or copy this file and pass it as `--config`.
-
 seed: 0
-
-architecture:                # what is left out is as in VLN-CE's CMA
-  policy: cma                # or seq2seq, with `bidirectional: false`
-  pooling: mean              # of several wordings: mean, max, concat or separate
-  without: nothing           # vision or language, for baselines
-  rgb: {image_size: 96, block: basic, stages: [2, 2, 2], compress_to: 50, grid: [3, 6]}
+inherit: compact
+interiors: 0.72
+architecture:
+  policy: cma
+  pooling: mean
+  without: nothing
+  rgb: {image_size: 168, block: dinov2, compress_to: 61, grid: [3, 6]}
   depth: {image_size: 96, block: basic, stages: [1, 2], planes: 32, compress_to: 16, grid: [6, 6]}
   normalize_rgb: true
   word_size: 64
@@ -17,42 +14,24 @@ architecture:                # what is left out is as in VLN-CE's CMA
   depth_size: 128
   position_size: 32
   action_size: 32
+  map_size: 96
   state_size: 256
-  state_rnn: LSTM            # one of VLN-CE's options; on a CPU it trains faster than a GRU
-
-perception:                  # the encoders learn the simulator's labels first, and are then frozen
-  imagenet: timm/resnet18.tv_in1k   # on Hugging Face, or a folder; "" starts from random weights
-  steps: 5000
-  batch: 64
-  rate: 0.002
-
+  state_rnn: LSTM
+  judges_route: true
+perception: {imagenet: "", steps: 5000, batch: 64, rate: 0.002}
 words:
-  model: sentence-transformers/all-mpnet-base-v2   # gives the word vectors; "" for random ones
-  widen: true                # to words that training never used
-  wordnet: /usr/share/wordnet   # Debian's wordnet-base, for rare synonyms; "" to do without
-  casual: 0.5                # the share of wordings in a terser, looser voice than the splits have
-  noise: 0.3                 # the most of a wording's minor words that training spoils
-
-imitation:                   # the oracle drives
-  episodes: 16000
-  steps: 6000
-  slips: 0.03                # how often it starts a few wrong steps, so that recovery is learnt
-
-dagger:                      # the navigator and the oracle share the driving; all data is kept
-  rounds: 4
-  bumps: 0.06                # how often it drives on into something close ahead, to learn to recover
-  episodes: 1000             # in each round, on new routes in new houses
-  steps: 1100                # in each round
-
-loss:
-  inflection: 2.0            # the weight of a step at which the oracle's action changes
-  progress: 1.0              # the progress monitor
-  bearing: 0.5               # predicting where the next doorway or the goal is
-  attention: 0.1             # attending to the words about this room, and to that doorway or goal
-
-wordings: 3                  # the most that are given together (LEO); 1 trains without it
-batch: 48                    # episodes in a step, over all ranks
-rate: 0.0015
-decay: 0.25
-dropout: 0.2
-validation_episodes: 60      # of val_unseen, driven after each round, for the curves
+  model: sentence-transformers/all-MiniLM-L12-v2
+  widen: true
+  wordnet: /usr/share/wordnet
+  casual: 0.4
+  noise: 0.25
+imitation: {episodes: 1500, steps: 500, slips: 0.03}
+dagger: {rounds: 7, first_round: 2, bumps: 0.015, misled: 0.05, episodes: 1500, steps: 1000}
+encoded: {rounds: 1, episodes: 400, steps: 800}
+loss: {inflection: 2.0, progress: 1.0, bearing: 0.5, attention: 0.1, on_route: 0.4}
+wordings: 3
+batch: 32
+rate: 0.001
+decay: 0.15
+dropout: 0.12
+validation_episodes: 0

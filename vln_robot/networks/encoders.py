@@ -12,6 +12,7 @@ from torch.fx.experimental.optimization import fuse
 from torch.nn import functional as F
 from torchvision.models.resnet import BasicBlock, Bottleneck
 
+from vln_robot.networks.detector import Detector
 from vln_robot.runtime.architecture import Architecture, Trunk
 
 MAX_DEPTH_M = 10.0
@@ -96,11 +97,19 @@ class DepthEncoder(nn.Module):
         return self.compress(self.trunk(scaled)).flatten(2).transpose(1, 2)
 
 
-Encoder = TypeVar("Encoder", RgbEncoder, DepthEncoder)
+def rgb_encoder(config: Architecture) -> RgbEncoder | Detector:
+    if config.rgb.block == "dinov2":
+        return Detector(config.rgb)
+    return RgbEncoder(config.rgb, config.normalize_rgb)
+
+
+Encoder = TypeVar("Encoder", bound=nn.Module)
 
 
 def fused(encoder: Encoder) -> Encoder:
     """A faster copy for inference, with BatchNorm folded into the convolutions."""
+    if isinstance(encoder, Detector):
+        return encoder
     encoder = copy.deepcopy(encoder).eval()
     encoder.trunk = fuse(encoder.trunk).to(memory_format=torch.channels_last)  # type: ignore
     return encoder

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from vln_robot.core.errors import VlnError
-from vln_robot.networks.encoders import DepthEncoder, RgbEncoder
+from vln_robot.networks.encoders import DepthEncoder, rgb_encoder
 from vln_robot.networks.policies import build_policy
 from vln_robot.networks.text import TextEncoder
 from vln_robot.runtime.architecture import Architecture
@@ -20,7 +20,7 @@ class Model(nn.Module):
     def __init__(self, config: Architecture, words: int) -> None:
         super().__init__()
         self.config = config
-        self.rgb = RgbEncoder(config.rgb, config.normalize_rgb)
+        self.rgb = rgb_encoder(config)
         self.depth = DepthEncoder(config.depth)
         self.text = TextEncoder(config, words)
         self.policy = build_policy(config)

@@ -5,6 +5,7 @@ Both take T steps at once:
     previous    (B, T); 0 at the start, else the last action + 1
     text, mask  (B, M, L, D), (B, M, L)
     state       (Architecture.state_rows, B, state_size); zeros at the start
+    local_map   (B, T, LOCAL_MAP_FEATURES), if the architecture has one
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from torch import Tensor, nn
 from vln_robot.core.action import Action
 from vln_robot.networks.pooling import attend_to_words, pool_wordings, pooled_size
 from vln_robot.networks.text import RNNS
-from vln_robot.runtime.architecture import Architecture, Trunk
+from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES, Architecture, Trunk
 
 
 class Output(NamedTuple):
@@ -25,6 +26,7 @@ class Output(NamedTuple):
     progress: Tensor  # (B, T)
     word_attention: Tensor  # (B, M, T, L)
     state: Tensor
+    on_route: Tensor  # (B, T), log odds; 0 from a navigator that doesn't judge it
     hidden: Tensor  # (B, T, state_size), which the heads read
     cell_attention: tuple[Tensor, ...] = ()  # (B, T, cells), for RGB and for depth
 
@@ -73,6 +75,7 @@ class Policy(nn.Module):
         self.text_size = config.text_size * (2 if config.bidirectional else 1)
         self.context_size = pooled_size(self.text_size, config.pooling)
         self.summary_size = config.rgb_size + config.depth_size + config.action_size
+        self.summary_size += config.map_size
         self.rgb_summary = nn.Linear(config.rgb.channels, config.rgb_size)
         self.depth_summary = nn.Linear(
             config.depth.cells * config.depth.channels, config.depth_size
@@ -80,6 +83,12 @@ class Policy(nn.Module):
         self.previous = (
             nn.Embedding(len(Action) + 1, config.action_size) if config.action_size else None
         )
+        self.map_summary = (
+            _two_layers(LOCAL_MAP_FEATURES, 2 * config.map_size, config.map_size)
+            if config.map_size
+            else None
+        )
+        self.on_route = _two_layers(config.state_size, 64, 1) if config.judges_route else None
         self.dropout = nn.Dropout(0.0)  # training sets its rate
         self.action = nn.Linear(config.state_size, len(Action))
         self.progress = nn.Linear(config.state_size, 1)
@@ -92,6 +101,7 @@ class Policy(nn.Module):
         text: Tensor,
         mask: Tensor,
         state: Tensor,
+        local_map: Tensor | None = None,
     ) -> Output:
         if self.config.without == "vision":
             rgb, depth = 0 * rgb, 0 * depth
@@ -104,10 +114,12 @@ class Policy(nn.Module):
         summaries = [self.dropout(sense) for sense in summaries]
         if self.previous:
             summaries.append(self.previous(previous).to(summaries[0].dtype))
+        if self.map_summary:
+            summaries.append(self.map_summary(local_map).relu())
         hidden, state, words, cells = self.reason(summaries, (rgb, depth), text, mask, state)
-        return Output(
-            self.action(hidden), self.progress(hidden).tanh()[..., 0], words, state, hidden, cells
-        )
+        progress = self.progress(hidden).tanh()[..., 0]
+        on_route = self.on_route(hidden)[..., 0] if self.on_route else 0 * progress
+        return Output(self.action(hidden), progress, words, state, on_route, hidden, cells)
 
     def reason(
         self,
@@ -176,6 +188,10 @@ class Seq2Seq(Policy):
             torch.cat([context, depth, rgb, *previous], -1), state
         )  # equation 10
         return hidden, state, last, ()
+
+
+def _two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
 def build_policy(config: Architecture) -> Policy:

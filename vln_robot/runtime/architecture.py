@@ -10,12 +10,14 @@ Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 SizeOrNone = Annotated[int, msgspec.Meta(ge=0, le=4096)]
 Rnn = Literal["GRU", "LSTM"]
 Pooling = Literal["mean", "max", "concat", "separate"]
+COLOUR_CHANNELS = 10  # beside DINOv2's detections
+LOCAL_MAP_FEATURES = 128
 WORDING_SLOTS = 3  # of `concat` and `separate`
 
 
 class Trunk(Record, frozen=True, kw_only=True):
     image_size: Size  # the side of the square image that goes in
-    block: Literal["basic", "bottleneck"] = "bottleneck"
+    block: Literal["basic", "bottleneck", "dinov2"] = "bottleneck"  # a ResNet's, or DINOv2-small
     stages: Annotated[tuple[Size, ...], msgspec.Meta(min_length=1, max_length=4)] = (3, 4, 6, 3)
     planes: Size = 64
     norm_groups: SizeOrNone = 0  # GroupNorm with this many groups; 0 is BatchNorm
@@ -28,7 +30,8 @@ class Trunk(Record, frozen=True, kw_only=True):
 
     @property
     def channels(self) -> int:
-        return self.compress_to or self.trunk_channels
+        colours = COLOUR_CHANNELS if self.block == "dinov2" else 0
+        return (self.compress_to or self.trunk_channels) + colours
 
     @property
     def cells(self) -> int:
@@ -49,8 +52,10 @@ class Architecture(Record, frozen=True, kw_only=True):
     depth_size: Size = 128
     position_size: Size = 64
     action_size: SizeOrNone = 32  # the previous action's embedding; 0 for a Seq2Seq without it
+    map_size: SizeOrNone = 0  # the local map's embedding; 0 for a navigator that has no such map
     state_size: Size = 512
     state_rnn: Rnn = "GRU"
+    judges_route: bool = False  # it says whether what it has seen fits the words
     without: Literal["nothing", "vision", "language"] = "nothing"  # for baselines
 
     @property

@@ -16,7 +16,7 @@ from vln_robot.core.action import Action
 from vln_robot.core.errors import InputError
 from vln_robot.core.pose import Pose
 from vln_robot.sim.episode import Episode
-from vln_robot.sim.generate import house_of, is_generated
+from vln_robot.sim.generate import generated_scene, is_generated
 from vln_robot.sim.ground import CELL_M, Body, Field
 from vln_robot.sim.houses.materials import textures
 from vln_robot.sim.houses.plan import Rect
@@ -26,7 +26,7 @@ from vln_robot.sim.rendering.mesh import Mesh
 from vln_robot.sim.rendering.render import render
 from vln_robot.sim.rendering.shapes import Material, Solid, paint, rod
 from vln_robot.sim.routes.oracle import oracle_action
-from vln_robot.sim.scene import Scene, scene_of
+from vln_robot.sim.scene import Scene
 from vln_robot.sim.scene_file import open_scene_file
 from vln_robot.sim.world import CENTRE, Frame, World
 
@@ -61,7 +61,7 @@ class EmbeddedWorld(World):
     def reset(self, episode: Episode) -> None:
         super().reset(episode)
         self.scene = self._untouched = (
-            scene_of(house_of(episode), self.body)
+            generated_scene(episode.scene, self.body)
             if is_generated(episode.scene)
             else open_scene_file(Path(episode.scene), self.body, self.height_m)
         )
@@ -126,7 +126,7 @@ class EmbeddedWorld(World):
     def in_goal_room(self) -> bool:
         if not isinstance(self.scene, Scene):
             return super().in_goal_room()
-        return self.scene.house.room_at(self.pose.xy) == self.scene.house.room_at(self._goal)
+        return self.scene.house.same_room(self.pose.xy, self._goal)
 
     def oracle_action(self) -> Action:
         return oracle_action(self.field(careful=True), self.pose)
@@ -150,7 +150,9 @@ class EmbeddedWorld(World):
         room = house.room_at(well[:2])
         if room is None or room != house.room_at(well[2:]):
             raise InputError(f"a drop-off must lie inside one room, and {well} doesn't")
-        self.scene = Scene(replace(house, drop_offs=(*house.drop_offs, well)), self.body)
+        self.scene = Scene(
+            replace(house, drop_offs=(*house.drop_offs, well)), self.body, self.scene.decor
+        )
 
     def render(self, camera: Camera) -> Frame:
         assert camera.color

@@ -16,10 +16,10 @@ from trimesh.visual.material import PBRMaterial
 from vln_robot.core.files import replacing
 from vln_robot.sim.axes import Z_UP, scene_to_ours
 from vln_robot.sim.episode import Episode
-from vln_robot.sim.generate import house_of
+from vln_robot.sim.generate import generated_scene
 from vln_robot.sim.ground import Body
 from vln_robot.sim.rendering.shapes import normals
-from vln_robot.sim.scene import Place, scene_of
+from vln_robot.sim.scene import Place
 
 UP, FRONT = Z_UP
 _LIGHT = np.array([0.12, 0.06, 0.1])
@@ -30,7 +30,7 @@ def exported(episodes: Iterable[Episode], folder: Path) -> Iterator[Episode]:
     for episode in episodes:
         name = f"{episode.scene}.glb"
         if not (folder / name).exists():
-            write_glb(folder / name, scene_of(house_of(episode), Body()))
+            write_glb(folder / name, generated_scene(episode.scene, Body()))
         yield replace(episode, scene=name)
 
 

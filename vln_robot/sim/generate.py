@@ -3,92 +3,95 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+import re
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from vln_robot.core.pose import Pose
-from vln_robot.sim.episode import Episode, Point
-from vln_robot.sim.ground import Body, Field
-from vln_robot.sim.houses.house import GENERATOR_VERSION
-from vln_robot.sim.routes.route import Route, survey
-from vln_robot.sim.routes.splits import house_seed
+from vln_robot.sim.episode import Episode
+from vln_robot.sim.ground import Body
+from vln_robot.sim.houses.plan import Door
+from vln_robot.sim.routes.between_rooms import routes
+from vln_robot.sim.routes.goals import Goal, draw_goal
+from vln_robot.sim.routes.itinerary import Itinerary
+from vln_robot.sim.routes.observe import observe
+from vln_robot.sim.routes.route import Route
+from vln_robot.sim.routes.splits import generator_of, house_seed
+from vln_robot.sim.routes.wording.everyday import EverydaySpeaker
 from vln_robot.sim.routes.wording.speaker import describe
 from vln_robot.sim.scene import Scene, scene_of
 
-GOAL_RANGE_M = (5.0, 15.0)
+# The newest. Each generator stays as it is, since stored episodes name its houses.
+GENERATOR_VERSION = 2
 ROUTES_PER_HOUSE = 5
-_SCENE_PREFIX = f"embedded/v{GENERATOR_VERSION}/"
+SHORT_M, LONG_M = (1.5, 5.0), (4.0, 15.0)
+_SHORT_SHARE = 0.17  # of the routes of `train_v2` and `val_v2`
+_SCENE = re.compile(r"embedded/v([12])/([0-9]+)")
+
+
+class GeneratedRoute(NamedTuple):
+    episode: Episode
+    facts: Route | Itinerary  # which its wordings are made from
+    doors: list[Door]  # that it goes through
+    target: tuple[float, float]  # what the last words point at
 
 
 def is_generated(scene: str) -> bool:
-    """Whether this names a house of this generator, and not a file."""
-    return scene.startswith(_SCENE_PREFIX) and scene.removeprefix(_SCENE_PREFIX).isdecimal()
+    """Whether this names a generated house, and not a file."""
+    return bool(_SCENE.fullmatch(scene))
 
 
-def house_of(episode: Episode) -> int:
-    """The seed of a generated episode's house."""
-    return int(episode.scene.removeprefix(_SCENE_PREFIX))
+def generated_scene(name: str, body: Body) -> Scene:
+    generator, seed = map(int, _SCENE.findall(name)[0])
+    return scene_of(seed, body, generator)
 
 
 def split_episode(split: str, index: int, seed: int = 0) -> Episode:
     """The index-th episode of a split; it doesn't depend on how many others are asked for."""
-    return split_route(split, index, seed)[0]
+    return split_route(split, index, seed).episode
 
 
-def split_route(split: str, index: int, seed: int = 0) -> tuple[Episode, Route]:
+def split_route(split: str, index: int, seed: int = 0) -> GeneratedRoute:
     house = house_seed(split, index // ROUTES_PER_HOUSE, seed)
     name = f"{split.removesuffix('_wording')}-{seed}-{index}"
-    rng = Random(name)
-    scene = scene_of(house, Body())
-    start, path, geodesic_m, route = next(_routes(scene, rng))
-    wordings = describe(route, rng, held_out=split == "test_wording")
+    rng, where = Random(name), f"embedded/v{generator_of(split)}/{house}"
+    scene = generated_scene(where, Body())
+    facts: Route | Itinerary
+    if scene.decor:
+        short = split == "short" or (split != "test_v2" and rng.random() < _SHORT_SHARE)
+        start, goal, geodesic_m, facts, doors = _itinerary(scene, rng, short=short)
+        path, items = goal.path, [goal.item] if goal.item else []
+        wordings = [EverydaySpeaker(rng).tell(facts) for _ in range(3)]
+    else:
+        start, path, geodesic_m, facts = next(routes(scene, rng))
+        doors = list(map(scene.house.door_between, facts.rooms, facts.rooms[1:]))
+        items = [one for one in scene.house.items_in(facts.rooms[-1]) if one.kind == facts.target]
+        wordings = describe(facts, rng, held_out=split == "test_wording")
     points = [start.xy, *((round(x, 3), round(y, 3)) for x, y in path[::-3][::-1].tolist())]
     texts = tuple(wording.text for wording in wordings)
-    return Episode(
-        name, f"{_SCENE_PREFIX}{house}", start, points[-1], tuple(points), texts, geodesic_m
-    ), route
+    episode = Episode(name, where, start, points[-1], tuple(points), texts, geodesic_m)
+    return GeneratedRoute(episode, facts, doors, items[0].rect.centre if items else episode.goal)
 
 
-def _routes(scene: Scene, rng: Random) -> Iterator[tuple[Pose, np.ndarray, float, Route]]:
-    graph = scene.ground.graph
-    roomy = graph.points[graph.reachable & (graph.clearance >= 0.35)]
+def _itinerary(
+    scene: Scene, rng: Random, *, short: bool
+) -> tuple[Pose, Goal, float, Itinerary, list[Door]]:
+    graph, (least_m, most_m) = scene.ground.graph, SHORT_M if short else LONG_M
+    roomy = graph.points[graph.reachable & (graph.clearance >= 0.32)]
     while True:
         x, y = roomy[rng.randrange(len(roomy))].tolist()
-        if any(math.dist((x, y), door.centre) < 0.8 for door in scene.house.doors):
+        if any(math.dist((x, y), d.centre) < 0.6 for d in scene.house.doors if not d.open_plan):
             continue
         start = Pose(round(x, 3), round(y, 3), round(rng.uniform(-math.pi, math.pi), 4))
         outward = scene.ground.field(start.xy, careful=True)
-        for _ in range(4):
-            if not (found := _goal(scene, outward, rng)):
+        for _ in range(12):
+            goal = draw_goal(scene.house, outward, rng, short=short)
+            if not goal or not least_m < np.hypot(*np.diff(goal.path.T)).sum() < 1.1 * most_m:
                 continue
-            goal, target = found
-            path = outward.path(goal)[::-1]
-            if len(path) > 30 and (route := survey(scene.house, start, path, target)):
-                geodesic_m = scene.ground.field(goal).distance(start.xy)
-                if GOAL_RANGE_M[0] <= geodesic_m <= GOAL_RANGE_M[1]:
-                    yield start, path, geodesic_m, route
-
-
-def _goal(scene: Scene, outward: Field, rng: Random) -> tuple[Point, str | None] | None:
-    """Where one first comes close to a piece of furniture, or a spot a metre inside a room."""
-    house, graph = scene.house, scene.ground.graph
-    room = rng.randrange(len(house.rooms))
-    doors = house.doors_of(room)
-    if rng.random() < 0.2:
-        door = min(doors, key=lambda door: outward.cost_at(door.centre))
-        x, y = graph.points[graph.node_at(Pose(*door.centre, door.yaw_into(room)).ahead(1.0).xy)]
-        return (x, y), None
-    item = rng.choice(house.items_in(room))
-    low, high = np.reshape(item.rect, (2, 2))
-    gap = np.hypot(*(graph.points - graph.points.clip(low, high)).T)
-    low, high = np.reshape(house.rooms[room].rect, (2, 2))
-    inside = ((graph.points > low) & (graph.points < high)).all(1)
-    (close,) = np.nonzero(inside & (gap <= 0.6) & (graph.clearance >= 0.3) & graph.reachable)
-    if not len(close):
-        return None
-    x, y = graph.points[close[outward.cost[close].argmin()]]
-    return (
-        None if any(math.dist((x, y), door.centre) < 0.7 for door in doors) else ((x, y), item.kind)
-    )
+            if seen := observe(scene.house, start, goal):
+                geodesic_m = scene.ground.field(goal.path[-1]).distance(start.xy)
+                if least_m <= geodesic_m <= most_m:
+                    return start, goal, geodesic_m, *seen
+        least_m *= 0.97 if not short else 1  # a small or cluttered home has no long route

@@ -13,7 +13,7 @@ from vln_robot.core.files import read_yaml, reading
 from vln_robot.core.settings import Record, Share
 from vln_robot.runtime.architecture import WORDING_SLOTS, Architecture
 from vln_robot.sim.routes.splits import MAX_SEED
-from vln_robot.train.labels import DETECTIONS
+from vln_robot.train.labels import DETECTIONS, FIRST_DETECTIONS
 
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=4_000_000)]
@@ -51,6 +51,16 @@ class DaggerConfig(Record, frozen=True, kw_only=True):
     bumps: Share
     episodes: Count
     steps: Count
+    misled: Share = 0.0
+    first_round: CountOrNone = 0
+
+
+class EncodedConfig(Record, frozen=True, kw_only=True):
+    """Rounds of DAgger with the real RGB encoder, after those on the renderer's labels."""
+
+    rounds: CountOrNone
+    episodes: Count
+    steps: Count
 
 
 class LossConfig(Record, frozen=True, kw_only=True):
@@ -58,15 +68,19 @@ class LossConfig(Record, frozen=True, kw_only=True):
     progress: Weight
     bearing: Weight
     attention: Weight
+    on_route: Weight = 0.0
 
 
 class TrainConfig(Record, frozen=True, kw_only=True):
     seed: Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
     architecture: Architecture
+    inherit: str = ""
+    interiors: Share = 0.0
     perception: PerceptionConfig
     words: WordsConfig
     imitation: ImitationConfig
     dagger: DaggerConfig
+    encoded: EncodedConfig | None = None
     loss: LossConfig
     wordings: Annotated[int, msgspec.Meta(ge=1, le=WORDING_SLOTS)]
     batch: Count
@@ -78,9 +92,14 @@ class TrainConfig(Record, frozen=True, kw_only=True):
     def check_new_network(self) -> None:
         """What a network needs if it isn't taken from a bundle."""
         network = self.architecture
-        if network.rgb.compress_to != len(DETECTIONS):
+        pretrained = network.rgb.block == "dinov2"
+        if network.rgb.compress_to != (
+            labels := len(DETECTIONS) if pretrained else FIRST_DETECTIONS
+        ):
+            raise InputError(f"architecture.rgb.compress_to must be {labels}, one for each label")
+        if pretrained != bool(self.inherit) or pretrained != bool(self.encoded):
             raise InputError(
-                f"architecture.rgb.compress_to must be {len(DETECTIONS)}, one for each label"
+                "the block dinov2, `inherit` and `encoded` go together: give all or none"
             )
         side = -(-network.depth.image_size // (4 << len(network.depth.stages)))
         if network.depth.grid != (side, side):
@@ -90,7 +109,7 @@ class TrainConfig(Record, frozen=True, kw_only=True):
 
     def oracle_share(self, round_: int) -> float:
         """How often the oracle acts in a round of DAgger, counted from 0."""
-        return 0.75 ** (round_ + (self.architecture.policy == "cma"))
+        return 0.75 ** (self.dagger.first_round + round_ + (self.architecture.policy == "cma"))
 
 
 def read_config(path: Path, shape: type[T], changes: Sequence[str] = ()) -> T:

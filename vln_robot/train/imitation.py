@@ -3,110 +3,18 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from random import Random
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from vln_robot.core.action import Action
-from vln_robot.language.instruction import pad
 from vln_robot.language.vocabulary import PAD
 from vln_robot.networks.model import Model
 from vln_robot.networks.policies import Output
-from vln_robot.runtime.architecture import WORDING_SLOTS
-from vln_robot.sim.routes.route import Route
-from vln_robot.sim.routes.wording.speaker import WHOLE_ROUTE
+from vln_robot.train.batches import Batch, Batches
 from vln_robot.train.config import TrainConfig
-from vln_robot.train.experience import OFF_ROUTE, Drive
-from vln_robot.train.optimise import Run
-from vln_robot.train.wordings import Narrator
-
-_MIRRORED = np.array([Action.STOP, Action.FORWARD, Action.RIGHT, Action.LEFT])
-_MIRRORED_PREVIOUS = np.concatenate([[0], _MIRRORED + 1])
-_NO_STEP = -100  # what cross-entropy ignores
-
-
-@dataclass(frozen=True)
-class Batch:
-    rgb: Tensor  # (B, T, cells, C)
-    depth: Tensor
-    previous: Tensor  # (B, T), as are the next five
-    action: Tensor
-    progress: Tensor
-    aim: Tensor
-    waypoint: Tensor
-    leg: Tensor
-    tokens: Tensor  # (B, M, L)
-    token_legs: Tensor
-
-
-class Batches:
-    """Episodes of like length, half of them mirrored, each with new wordings."""
-
-    def __init__(
-        self, run: Run, config: TrainConfig, narrator: Narrator, drives: list[Drive]
-    ) -> None:
-        self.run, self.config, self.narrator = run, config, narrator
-        self.drives = sorted(drives, key=lambda drive: len(drive.steps))
-
-    def draw(self, step: int, rng: np.random.Generator) -> Batch:
-        shared = Random(
-            f"{self.run.seed} {step}"
-        )  # so that no rank waits for another's longer batch
-        wordings = (
-            1
-            if shared.random() < 0.7
-            else shared.randint(min(2, self.config.wordings), self.config.wordings)
-        )
-        size = math.ceil(self.config.batch / self.run.ranks.count)
-        places = np.abs(shared.random() + rng.uniform(-0.08, 0.08, size))
-        places = (1 - np.abs(1 - places)) * (len(self.drives) - 1)
-        return self.assemble(
-            [self.drives[round(place)] for place in places], wordings, Random(rng.random())
-        )
-
-    def assemble(self, drives: list[Drive], wordings: int, rng: Random) -> Batch:
-        network = self.config.architecture
-        shape = (len(drives), max(len(drive.steps) for drive in drives))
-        rgb = np.zeros((*shape, *network.rgb.grid, network.rgb.channels), np.float16)
-        depth = np.zeros((*shape, network.depth.cells, network.depth.channels), np.float16)
-        whole, real = np.zeros((3, *shape), np.int64), np.zeros((3, *shape), np.float32)
-        (previous, action, leg), (progress, aim, waypoint) = whole, real
-        action[:], leg[:] = _NO_STEP, OFF_ROUTE
-        said = []
-        for row, (route, steps) in enumerate(drives):
-            mirror, span = rng.random() < 0.5 and isinstance(route, Route), np.s_[row, : len(steps)]
-            sign = -1 if mirror else 1
-            rgb[span] = steps["rgb"].reshape(-1, *rgb.shape[2:])[:, :, ::sign]
-            depth[span] = steps["depth"][:, int(mirror)]
-            previous[span] = _MIRRORED_PREVIOUS[steps["previous"]] if mirror else steps["previous"]
-            action[span] = _MIRRORED[steps["action"]] if mirror else steps["action"]
-            progress[span], leg[span] = steps["progress"], steps["leg"]
-            aim[span], waypoint[span] = sign * steps["aim"], sign * steps["waypoint"]
-            told = (
-                self.narrator.narrate(route.mirrored() if mirror else route, wordings, rng)
-                if isinstance(route, Route)
-                else self.narrator.quote(route, wordings, rng)
-            )
-            said += (told * WORDING_SLOTS)[:WORDING_SLOTS] if network.has_slots else told
-        tokens = pad([[token for token, _ in wording] for wording in said])
-        token_legs = pad([[about for _, about in wording] for wording in said], WHOLE_ROUTE)
-        words = [x.reshape(len(drives), -1, x.shape[1]) for x in (tokens, token_legs)]
-        parts = (
-            rgb.reshape(*shape, -1, rgb.shape[-1]),
-            depth,
-            previous,
-            action,
-            progress,
-            aim,
-            waypoint,
-            leg,
-            *words,
-        )
-        return Batch(*(torch.from_numpy(part).to(self.run.device) for part in parts))
+from vln_robot.train.experience import NO_ACTION, OFF_ROUTE
 
 
 class Learner(nn.Module):
@@ -122,13 +30,17 @@ class Learner(nn.Module):
     def losses(self, batches: Batches, step: int, rng: np.random.Generator) -> dict[str, Tensor]:
         batch = batches.draw(step, rng)
         text = self.text(batch.tokens)
-        rgb, depth = batch.rgb.to(text.dtype), batch.depth.to(text.dtype)
+        rgb, depth, local_map = (
+            x.to(text.dtype) for x in (batch.rgb, batch.depth, batch.local_map)
+        )
         if self.training:
             rgb = rgb * F.dropout(torch.ones_like(rgb[:, :1, :1]), self.policy.dropout.p / 2)
             depth = depth * F.dropout(torch.ones_like(depth[:, :1]), self.policy.dropout.p / 2)
+            local_map = local_map * (torch.rand_like(local_map[:, :1]) > self.policy.dropout.p / 3)
         state = text.new_zeros(self.network.state_rows, len(rgb), self.network.state_size)
-        output = self.policy(rgb, depth, batch.previous, text, batch.tokens != PAD, state)
-        real = batch.action != _NO_STEP
+        words = text, batch.tokens != PAD
+        output = self.policy(rgb, depth, batch.previous, *words, state, local_map)
+        real = batch.action != NO_ACTION
         inflection = batch.action != batch.action.roll(1, 1)
         weight = real * torch.where(inflection, self.weights.inflection, 1.0)
         errors = F.cross_entropy(output.logits.float().mT, batch.action, reduction="none")
@@ -143,6 +55,11 @@ class Learner(nn.Module):
             "bearing": self.weights.bearing
             * _mean(bearings.square().sum(-1), real & ~batch.aim.isnan()),
         }
+        if self.network.judges_route:
+            judged = F.binary_cross_entropy_with_logits(
+                output.on_route.float(), batch.on_route.nan_to_num(), reduction="none"
+            )
+            losses["on_route"] = self.weights.on_route * _mean(judged, ~batch.on_route.isnan())
         if output.cell_attention:
             losses["words"] = self.weights.attention * self._word_loss(output, batch)
             losses["cells"] = self.weights.attention / 2 * self._cell_loss(output, batch)

@@ -9,12 +9,14 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import torch
 from tqdm import tqdm
 
 from vln_robot.adapt.agreement import add_int8
+from vln_robot.core.action import Action
 from vln_robot.core.errors import InputError
 from vln_robot.core.files import replacing, require_vacant
 from vln_robot.evaluate.metrics import KEYS
@@ -25,14 +27,17 @@ from vln_robot.networks.export import export_bundle
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import Bundle, Manifest
 from vln_robot.sim.dataset import EpisodeDataset
-from vln_robot.sim.houses.house import GENERATOR_VERSION
-from vln_robot.train.collect import Collector, Driver
+from vln_robot.sim.generate import GENERATOR_VERSION
+from vln_robot.train.batches import Batches
+from vln_robot.train.collect import Collector
 from vln_robot.train.config import TrainConfig, read_config
-from vln_robot.train.experience import Drive, read_shard, write_shard
-from vln_robot.train.imitation import Batches, Learner
+from vln_robot.train.experience import NO_ACTION, Drive, read_shard, write_shard
+from vln_robot.train.imitation import Learner
 from vln_robot.train.optimise import Run, Stage
 from vln_robot.train.perception import train_perception
+from vln_robot.train.trips import Driver
 from vln_robot.train.vectors import WordModel, principal
+from vln_robot.train.warm_start import inherit
 from vln_robot.train.widen import widen_vocabulary
 from vln_robot.train.wordings import Narrator, core_vocabulary
 from vln_robot.train.wordnet import WordNet
@@ -79,35 +84,25 @@ def train(
     )
     export = partial(_export, run, config, model, start, dataset)
     learner, narrator = Learner(model, config), Narrator(vocabulary, words)
-    imitation, dagger = config.imitation, config.dagger
-    stage = Stage(
-        run,
-        "navigator",
-        learner,
-        imitation.steps + dagger.rounds * dagger.steps,
-        config.rate,
-        config.decay,
-    )
-    rounds = [("oracle", Driver(1, imitation.slips), imitation.episodes, imitation.steps)]
-    rounds += [
-        (
-            f"dagger{n}",
-            Driver(config.oracle_share(n), bumps=dagger.bumps),
-            dagger.episodes,
-            dagger.steps,
-        )
-        for n in range(dagger.rounds)
-    ]
+    rounds = _rounds(config, labelled=bool(config.encoded) and not start)
+    total = sum(each.steps for each in rounds)
+    stage = Stage(run, "navigator", learner, total, config.rate, config.decay)
     drives: list[Drive] = []
-    until = 0
-    for name, driver, episodes, steps in rounds:
-        indices = range(len(drives), len(drives) + episodes)
-        drives += _collect(Collector(run, model, vocabulary, dataset), name, indices, driver)
-        until += steps
+    until, decor = 0, None
+    for each in rounds:
+        collector = Collector(
+            run, model, vocabulary, dataset, config.interiors, labelled=each.labelled, decor=decor
+        )
+        indices = range(len(drives), len(drives) + each.episodes)
+        drives += (new := _collect(collector, each.name, indices, each.driver))
+        until += each.steps
         if stage.step < until:
-            batches = Batches(run, config, narrator, drives)
-            stage.advance(partial(learner.losses, batches), until)
-            if config.validation_episodes and validation:
+            run.log("driving", stage.step, {"kept_to_route": _kept_to_route(new)})
+            gain = getattr(model.rgb, "gain", torch.ones(1))
+            stage.advance(
+                partial(learner.losses, Batches(run, config, narrator, drives, gain)), until
+            )
+            if config.validation_episodes and validation and not each.labelled:
                 _validate(run, config, partial(export, vocabulary), validation, until)
     if run.ranks.leads:
         if widen:
@@ -117,6 +112,33 @@ def train(
         add_int8(unchecked, bundle, dataclasses.replace(dataset, split="val_unseen"))
     run.ranks.wait()
     return bundle
+
+
+class _Round(NamedTuple):
+    name: str
+    driver: Driver
+    episodes: int
+    steps: int
+    labelled: bool
+
+
+def _rounds(config: TrainConfig, *, labelled: bool) -> list[_Round]:
+    imitation, dagger, encoded = config.imitation, config.dagger, config.encoded
+    oracle = Driver(1, imitation.slips)
+    rounds = [_Round("oracle", oracle, imitation.episodes, imitation.steps, labelled)]
+    sizes = [(dagger.episodes, dagger.steps, labelled)] * dagger.rounds
+    if encoded and labelled:
+        sizes += [(encoded.episodes, encoded.steps, False)] * encoded.rounds
+    for n, size in enumerate(sizes):
+        driver = Driver(config.oracle_share(n), bumps=dagger.bumps, misled=dagger.misled)
+        rounds.append(_Round(f"dagger{n}", driver, *size))
+    return rounds
+
+
+def _kept_to_route(drives: Sequence[Drive]) -> float:
+    """The share that ended where the oracle stops, of those that had their own route's words."""
+    actions = [drive.steps["action"] for drive in drives if drive.steps["action"][0] != NO_ACTION]
+    return sum(taught[-1] == Action.STOP for taught in actions) / max(1, len(actions))
 
 
 def _open_folder(run: Run, config: TrainConfig, reuse: Path | None, inputs: object) -> None:
@@ -168,16 +190,21 @@ def _adapter(config: TrainConfig) -> tuple[object, ...]:
 
 def _initial_model(run: Run, config: TrainConfig, vocabulary: Vocabulary) -> Model:
     """Trained and frozen encoders, pretrained word vectors, and a new policy."""
-    encoders = train_perception(run, config.architecture, config.perception)
+    encoders = (
+        None if config.inherit else train_perception(run, config.architecture, config.perception)
+    )
     torch.manual_seed(config.seed)
     model = Model(config.architecture, len(vocabulary))
-    model.rgb, model.depth = encoders.rgb, encoders.depth
     if config.words.model:
         vectors = WordModel(run, config.words.model).vectors(vocabulary.words[UNKNOWN + 1 :])
         model.text.embedding.weight.data[UNKNOWN] = 0
         model.text.embedding.weight.data[UNKNOWN + 1 :] = principal(
             vectors, config.architecture.word_size
         )
+    if encoders:
+        model.rgb, model.depth = encoders.rgb, encoders.depth
+    else:
+        inherit(model, vocabulary, Bundle.open(config.inherit))
     return model.to(run.device).eval()
 
 

@@ -35,8 +35,10 @@ def build_mesh(house: House) -> Mesh:
         lamps.append(lamp)
         glow = light * rng.uniform(0.85, 1.1)
         holes = [hole for hole in house.drop_offs if house.room_at(hole.centre) == index]
-        ceiling = _level(room.rect, ceiling_m)[:, ::-1]
-        solids.append(Solid(_floor(room.rect, holes), material(rng, glow, (0.3, 0.9), 0.7), lamp))
+        ceiling = level_face(room.rect, ceiling_m)[:, ::-1]
+        solids.append(
+            Solid(floor_faces(room.rect, holes), material(rng, glow, (0.3, 0.9), 0.7), lamp)
+        )
         solids.append(Solid(ceiling, material(rng, glow, (0.8, 1), 0.1), lamp))
         wallpaper = material(rng, glow, (0.55, 1), 0.45)
         for wall in _walls(room.rect.grown(-WALL_M), house.doors_of(index), ceiling_m):
@@ -45,16 +47,18 @@ def build_mesh(house: House) -> Mesh:
             solids += _furniture(item, lamp, glow, rng)
     woodwork = material(rng, light, (0.2, 1), 0.5)
     for door in house.doors:
-        solids.append(Solid(_frame(door), woodwork, lamps[door.rooms[0]], LABELS.index("doorway")))
+        solids.append(
+            Solid(door_frame(door), woodwork, lamps[door.rooms[0]], LABELS.index("doorway"))
+        )
     return paint(solids)
 
 
-def _level(rect: Rect, z: float) -> np.ndarray:
+def level_face(rect: Rect, z: float) -> np.ndarray:
     x0, y0, x1, y1 = rect
     return quad((x0, y0, z), (x1, y0, z), (x1, y1, z), (x0, y1, z))
 
 
-def _floor(rect: Rect, holes: list[Rect]) -> np.ndarray:
+def floor_faces(rect: Rect, holes: list[Rect]) -> np.ndarray:
     """The floor, cut into a grid along the holes' edges, with stairs going down in each hole."""
     xs, ys = (sorted({r[k] for r in (rect, *holes) for k in (axis, axis + 2)}) for axis in (0, 1))
     tiles = [
@@ -62,7 +66,9 @@ def _floor(rect: Rect, holes: list[Rect]) -> np.ndarray:
         for x0, x1 in itertools.pairwise(xs)
         for y0, y1 in itertools.pairwise(ys)
     ]
-    faces = [_level(tile, 0) for tile in tiles if all(hole.distance(tile.centre) for hole in holes)]
+    faces = [
+        level_face(tile, 0) for tile in tiles if all(hole.distance(tile.centre) for hole in holes)
+    ]
     tread, rise = STAIR_M
     for x0, y0, x1, y1 in holes:
         count = math.ceil((x1 - x0) / tread)
@@ -96,7 +102,7 @@ def _walls(rect: Rect, doors: list[Door], height: float) -> Iterator[np.ndarray]
         yield np.concatenate(faces)
 
 
-def _frame(door: Door) -> np.ndarray:
+def door_frame(door: Door) -> np.ndarray:
     outer = door.rect(2 * WALL_M + 0.03, margin=0.08)
     along = 1 - door.axis
     jambs = [outer.cut(along, outer[along] + 0.09)[0], outer.cut(along, outer[along + 2] - 0.09)[1]]

@@ -2,9 +2,31 @@
 
 from vln_robot.core.errors import InputError
 
-SPLITS = ("train", "val_seen", "val_unseen", "test", "test_wording")
+# Each split's generator, and the split of generator 1 whose house numbers it shares.
+_SPLITS = {
+    "train": (1, "train"),
+    "val_seen": (1, "train"),
+    "val_unseen": (1, "val_unseen"),
+    "test": (1, "test"),
+    "test_wording": (1, "test"),
+    "train_v2": (2, "train"),
+    "val_v2": (2, "val_unseen"),
+    "test_v2": (2, "test"),
+    "short": (2, "test"),
+}
+SPLITS = tuple(_SPLITS)
 MAX_SEED = 10**9
 _HOUSES = 10**6
+
+
+def _known(split: str) -> tuple[int, str]:
+    if split not in _SPLITS:
+        raise InputError(f"no split is called {split!r}: choose from {', '.join(SPLITS)}")
+    return _SPLITS[split]
+
+
+def generator_of(split: str) -> int:
+    return _known(split)[0]
 
 
 def house_seed(split: str, index: int, seed: int = 0) -> int:
@@ -13,10 +35,9 @@ def house_seed(split: str, index: int, seed: int = 0) -> int:
     The training houses, which `val_seen` shares, are the same for every seed, so that "seen" stays
     true. The other splits get new houses with each seed; `test_wording` has those of `test`.
     """
-    if split not in SPLITS:
-        raise InputError(f"no split is called {split!r}: choose from {', '.join(SPLITS)}")
+    _, houses = _known(split)
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed is {seed}: expected 0 to {MAX_SEED}")
-    if split in ("train", "val_seen"):
+    if houses == "train":
         return index % _HOUSES
-    return (2 * seed + (1 if split == "val_unseen" else 2)) * _HOUSES + index % _HOUSES
+    return (2 * seed + (1 if houses == "val_unseen" else 2)) * _HOUSES + index % _HOUSES

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from random import Random
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from vln_robot.sim.routes.route import Leg, Route
 from vln_robot.sim.routes.wording.names import NAMES, TYPICAL
@@ -73,6 +73,7 @@ class Speaker:
     style: Style
     rng: Random
     held_out: bool
+    joints: ClassVar[str] = WORDS["joint"]
 
     def speak(self, route: Route) -> Wording:
         brevity = {2: 0.3, 3: 0.05}.get(len(route.legs), 0) * route.goal_room_is_unique
@@ -187,7 +188,7 @@ class Speaker:
 
     def write(self, clauses: list[tuple[int, str]]) -> Wording:
         """Joins the clauses as someone would type them: politely, carelessly or loudly at times."""
-        texts = [text + self.pick(WORDS["joint"]) for _, text in clauses[:-1]] + [clauses[-1][1]]
+        texts = [text + self.pick(self.joints) for _, text in clauses[:-1]] + [clauses[-1][1]]
         if self.chance(0.12):
             texts[0] = f"{self.pick(WORDS['hello'])} {texts[0]}"
         texts[-1] += self.pick(WORDS["bye"]) * self.chance(0.08) + self.rng.choice([*"......!", ""])

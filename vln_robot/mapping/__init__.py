@@ -1,0 +1,1 @@
+"""What the robot has seen of the space round it."""

@@ -37,6 +37,7 @@ setup(
         *shared("launch/*.launch.py", "config/*.*", "config/*/*.yaml", "models/*/*.*"),
     ],
     install_requires=[
+        "huggingface-hub>=0.23",
         "jinja2>=3",
         "msgspec>=0.18",
         "numba>=0.59",
@@ -68,7 +69,7 @@ setup(
             "torchvision",
             "tensorboard",
             "transformers",
-            "huggingface-hub",
+            "fast-simplification",
         ],
         # What builds interfaces/ on a computer without ROS.
         "interfaces": [

@@ -1,4 +1,5 @@
-# The settings of `vln-robot meta-train`; these made the default model's adapted encoders.
+# The settings of `vln-robot meta-train`; these made the compact model's adapted encoders.
+# A model on DINOv2 gets meta_train_dinov2.yaml instead.
 
 seed: 0
 
@@ -7,6 +8,9 @@ seed: 0
 cameras: []
 drawn: {count: 150, height: [0.12, 2.0], hfov: [40, 140], pitch: [-25, 20]}
 walks: 400             # each in another house; it gives 24 poses, each seen by three cameras
+
+inherit_depth: ""      # a model with the same depth encoder, whose adapted ones are the start
+decision_loss: 0.0     # the weight of the KL divergence from the reference camera's actions
 
 # MAML's inner loop, in training and on a new camera. The paper's rates are both 0.0002.
 inner: {shots: 3, steps: 10, rgb_rate: 0.0002, depth_rate: 0.001}

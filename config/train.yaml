@@ -5,7 +5,7 @@ architecture:
   policy: cma
   pooling: mean
   without: nothing
-  rgb: {image_size: 168, block: dinov2, compress_to: 61, grid: [3, 6]}
+  rgb: {image_size: 126, block: dinov2, compress_to: 61, grid: [3, 6]}
   depth: {image_size: 96, block: basic, stages: [1, 2], planes: 32, compress_to: 16, grid: [6, 6]}
   normalize_rgb: true
   word_size: 64
@@ -18,7 +18,7 @@ architecture:
   state_size: 256
   state_rnn: LSTM
   judges_route: true
-perception: {imagenet: "", steps: 5000, batch: 64, rate: 0.002}
+detector: {furniture: /usr/share/sweethome3d/furniture, textures: ../shared/data/textures, pictures: 8000, steps: 2500, batch: 64, rate: 0.003}
 words:
   model: sentence-transformers/all-MiniLM-L12-v2
   widen: true

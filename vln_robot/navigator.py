@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,12 +18,16 @@ from vln_robot.core.errors import InputError, VlnError
 from vln_robot.core.pose import Pose
 from vln_robot.language.instruction import Instruction, pad
 from vln_robot.language.vocabulary import UNKNOWN
-from vln_robot.runtime.architecture import WORDING_SLOTS
+from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES, WORDING_SLOTS
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.camera_adapter import CameraAdapter
+from vln_robot.runtime.confidence import RunEvidence
 from vln_robot.runtime.onnx_session import OnnxSession
 from vln_robot.runtime.profile import Profile, open_bundle
-from vln_robot.runtime.session import Session
+from vln_robot.runtime.session import Session, Verdict
+
+if TYPE_CHECKING:
+    from vln_robot.mapping.local_map import LocalMap
 
 MAX_THREADS = 256
 
@@ -35,6 +40,11 @@ class Decision:
     attention: tuple[np.ndarray, ...]  # for each wording, a weight for each of its tokens
     confidence: float | None = None  # that a stop here is at the goal; None if the model can't say
     unsure: bool = False  # it chose to stop, but doubts that this is the goal
+
+
+class _Run(NamedTuple):
+    last_action: Action | None = None
+    evidence: RunEvidence = RunEvidence()
 
 
 class Navigator:
@@ -107,6 +117,11 @@ class Navigator:
         """Whether `step` takes `ahead`."""
         return self._adapter.looks_ahead
 
+    @property
+    def evidence(self) -> RunEvidence:
+        """What the run's confidence is worked out from."""
+        return self._now.evidence
+
     def use_profile(self, profile: Profile | None) -> None:
         """Ends any run. One for another camera is refused by `step`, which knows the image size."""
         adaptation, camera = self._adaptation, self.camera
@@ -124,7 +139,9 @@ class Navigator:
         """Ends any run, and does now what would be compiled or set up in the first step."""
         blank = np.zeros((48, 64, 3), np.uint8), np.ones((48, 64), np.float32)
         self.reset(tokens=[[UNKNOWN]])
-        self._session.decide(*self._adapter.images(*blank, self.bundle.camera, np.eye(4)), 0)
+        local_map = self._mapped(blank[1], self.bundle.camera, np.eye(4), None, blocked=False)
+        images = self._adapter.images(*blank, self.bundle.camera, np.eye(4))
+        self._session.decide(*images, 0, local_map)
         self.instruction = None
 
     def reset(
@@ -149,10 +166,9 @@ class Navigator:
                 )
             rows = tuple(itertools.islice(itertools.cycle(rows), WORDING_SLOTS))
         self._session.begin(pad(rows)[None])
-        self._last: Action | None = None
-        self._last_but_one: Action | None = None
+        self._now = self._before = _Run()
         self._reckoned, self._located = Pose(0, 0, 0), False
-        self._adapter.reset()
+        self._forget_surroundings()
         self.instruction = parsed
 
     def step(
@@ -188,29 +204,68 @@ class Navigator:
         viewpoint = None if ahead is None else self._viewpoint(ahead, measured)
         if previous_action is not None:
             _require("previous_action", previous_action, tuple(map(int, Action)))
-        previous = self._last if previous_action is None else Action(previous_action)
+        previous = self._now.last_action if previous_action is None else Action(previous_action)
         if measured is not None:
             if not self._located:  # frames so far were placed in a frame of our own
-                self._adapter.reset()
+                self._forget_surroundings()
             self._reckoned, self._located = Pose.of_matrix(measured), True
         elif previous is not None and not blocked:
             self._reckoned = self._reckoned.after(previous)
         base_to_world = self._reckoned.matrix() if measured is None else measured
+        local_map = self._mapped(depth, camera, base_to_world, viewpoint, blocked=blocked)
         rgb, depth = self.seen = self._adapter.images(rgb, depth, camera, base_to_world, viewpoint)
         if blocked and self.bundle.manifest.feels_bumps:
             previous = Action.STOP
-        logits, progress, attention = self._session.decide(
-            rgb, depth, 0 if previous is None else previous + 1
+        verdict = self._session.decide(
+            rgb, depth, 0 if previous is None else previous + 1, local_map
         )
-        odds = np.exp(logits - logits.max())
-        self._last_but_one, self._last = self._last, Action(int(odds.argmax()))
-        weights = tuple(attention[m, : len(ids)] for m, ids in enumerate(self.instruction.tokens))
-        return Decision(self._last, odds / odds.sum(), progress, weights)
+        return self._decision(verdict, self.instruction)
 
     def take_back(self) -> None:
         """Forgets the last decision, so that the same step can be decided on a newer frame."""
         self._session.take_back()
-        self._last = self._last_but_one
+        self._now = self._before
+
+    def _decision(self, verdict: Verdict, instruction: Instruction) -> Decision:
+        odds = np.exp(verdict.logits - verdict.logits.max())
+        action, probabilities = Action(int(odds.argmax())), odds / odds.sum()
+        evidence = self.evidence.after(verdict.on_route, probabilities[action], verdict.progress)
+        self._before, self._now = self._now, _Run(action, evidence)
+        weights = tuple(
+            verdict.attention[m, : len(ids)] for m, ids in enumerate(instruction.tokens)
+        )
+        decision = Decision(action, probabilities, verdict.progress, weights)
+        if not (model := self.bundle.manifest.confidence):
+            return decision
+        confidence = model(evidence.cues())
+        unsure = action == Action.STOP and confidence < model.least
+        return replace(decision, confidence=confidence, unsure=unsure)
+
+    def _forget_surroundings(self) -> None:
+        self._adapter.reset()
+        self._local_map: LocalMap | None = None
+        if self._config.map_size:
+            from vln_robot.mapping import local_map  # only now, since it brings in numba
+
+            self._local_map = local_map.LocalMap()
+
+    def _mapped(
+        self,
+        depth: np.ndarray,
+        camera: Camera,
+        base_to_world: np.ndarray,
+        viewpoint: np.ndarray | None,
+        *,
+        blocked: bool,
+    ) -> np.ndarray:
+        """Adds the frame to the local map, and returns the map's features for the decision."""
+        if not self._local_map:
+            return np.zeros(LOCAL_MAP_FEATURES, np.float32)
+        self._local_map.add(depth, camera, base_to_world)
+        pose = Pose.of_matrix(base_to_world if viewpoint is None else viewpoint)
+        if blocked:
+            self._local_map.bump(pose)
+        return self._local_map.features(pose)
 
     def _viewpoint(self, ahead: Sequence[float], base_to_world: np.ndarray | None) -> np.ndarray:
         if base_to_world is None or not self.looks_ahead:

@@ -100,3 +100,42 @@ def test_a_bad_scan_is_named(glb):
         glb.with_name(name).write_bytes(content)
         with pytest.raises(InputError, match=name):
             open_scene_file(glb.with_name(name), Body())
+
+
+def white_room(path, unlit=False, painted=False):
+    room = trimesh.creation.box((4, 4, 2.5))
+    room.invert()
+    room.apply_translation((0, 0, 1.25))
+    if painted:
+        room.visual.vertex_colors = (255, 255, 255)
+    else:
+        material = trimesh.visual.material.PBRMaterial(name="paint", baseColorFactor=(255,) * 4)
+        room.visual = trimesh.visual.TextureVisuals(material=material)
+
+    def mark(tree):
+        if unlit:
+            tree["materials"][0]["extensions"] = {"KHR_materials_unlit": {}}
+
+    path.write_bytes(trimesh.exchange.gltf.export_glb(room.scene(), tree_postprocessor=mark))
+    return open_scene_file(path, Body())
+
+
+@pytest.mark.parametrize(("options", "shades"), [({}, 5), ({"unlit": 1}, 1), ({"painted": 1}, 1)])
+def test_white_walls_are_lit_unless_they_are_unlit_or_scanned(tmp_path, options, shades):
+    camera = Camera(hfov=120).sized(32, 32)
+    place = white_room(tmp_path / "room.glb", **options)
+    assert len(np.unique(place.render(camera.color, camera.camera_to_base).rgb)) == shades
+
+
+@pytest.mark.parametrize("unit", [-1, 0])
+def test_a_unit_that_is_not_positive_is_refused(glb, unit):
+    glb.with_suffix(".stage_config.json").write_text(json.dumps({"units_to_meters": unit}))
+    with pytest.raises(InputError, match="units_to_meters"):
+        open_scene_file(glb, Body())
+
+
+def test_a_huge_floor_gets_a_coarser_graph_and_true_distances(tmp_path):
+    trimesh.creation.box((75, 75, 0.1)).export(tmp_path / "hangar.glb")
+    ground = open_scene_file(tmp_path / "hangar.glb", Body()).ground
+    assert len(ground.graph.points) < 150_000
+    assert ground.field((0, 0)).distance((12, 5)) == pytest.approx(13, abs=0.05)

@@ -24,14 +24,17 @@ SHARPNESS = 100
 class AffineLayers(nn.Module):
     """One layer after the stem's normalisation, and one after the last of each residual block.
 
-    The stem's matters most: only there does a scale or a bias look like a change in the image.
+    The stem's matters most: only there does a scale or a bias look like a change in the image. A
+    detector's head has only that one, after the normalisation of DINOv2's features.
     """
 
     def __init__(self, student: Student, spread: float) -> None:
         super().__init__()
         self._student = student
         blocks = (m for m in student.encoder.modules() if isinstance(m, BasicBlock | Bottleneck))
-        stem = student.encoder.get_submodule("trunk.bn1")
+        stem = next(
+            m for m in student.encoder.modules() if isinstance(m, nn.BatchNorm2d | nn.GroupNorm)
+        )
         self._norms: list[Any] = [stem, *(getattr(block, "bn3", block.bn2) for block in blocks)]
         self._widths = [len(norm.weight) for norm in self._norms]
         # Rows: of the scales and of the biases.

@@ -46,7 +46,7 @@ class Fitter:
         If the first set has `trusted` targets, the last one's may instead rise a little.
         """
         student = Student(self._start.get_submodule(name))
-        pairs = [self._pairs(name, one) for one in sets]
+        pairs = [self._pairs(name, student, one) for one in sets]
         held_out = [torch.from_numpy(one.held_out) for one in sets]
         taught = Pairs(
             *map(
@@ -77,7 +77,7 @@ class Fitter:
             [one.view(-1, *grid).cpu().numpy() for one in cells[0]],
         )
 
-    def _pairs(self, name: str, training_pairs: TrainingPairs) -> Pairs:
+    def _pairs(self, name: str, student: Student, training_pairs: TrainingPairs) -> Pairs:
         # Encoders that were trained on views with holes read a rendered target better.
         teacher = (
             self._start if self._rerenders and not training_pairs.known.all() else self._reference
@@ -94,7 +94,9 @@ class Fitter:
         with torch.no_grad():
             targets = torch.cat([teacher.get_submodule(name)(part) for part in images.split(BATCH)])
         trust = F.adaptive_avg_pool2d(known.float(), getattr(teacher.config, name).grid)
-        return Pairs(inputs, targets[which], trust.flatten(1)[..., None].clamp(min=1e-3))
+        return Pairs(
+            student.inputs(inputs), targets[which], trust.flatten(1)[..., None].clamp(min=1e-3)
+        )
 
 
 def _errors(student: Student, weights: Tensor, pairs: Pairs) -> Tensor:

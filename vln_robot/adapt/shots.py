@@ -46,7 +46,7 @@ def few_shot_profile(
     for name, images, reference in zip(ENCODERS, seen, true, strict=True):
         student = Student(model.get_submodule(name))
         targets = teacher.get_submodule(name)(torch.from_numpy(reference)).detach()
-        batches = repeat(Pairs(torch.from_numpy(images), targets), inner.steps)
+        batches = repeat(Pairs(student.inputs(torch.from_numpy(images)), targets), inner.steps)
         weights |= student.stored(adapt(student, student.weights, batches, inner.rate(name)), name)
     trials = [Trial(one.wording, one.seen[0], one.actions) for one in walks]
     encoder_weights = checked_weights(bundle, weights, EncoderNotes(inner=inner), trials)

@@ -53,6 +53,7 @@ class Walk(NamedTuple):
     reference: Images
     seen: list[Images]  # by each rig
     odometry: list[list[Pose]]  # of each rig
+    poses: list[Pose]  # by exact odometry
 
 
 def walk(
@@ -95,6 +96,5 @@ def walk(
         for rig, poses in zip(rigs, odometry, strict=True):
             poses.append(rig.noise.odometry(poses[-1], before, world.pose))
     reference, *seen = map(Images.stack, frames)
-    return Walk(
-        episode.wordings[0], actions, reference, seen, [poses[:-1] for poses in odometry[1:]]
-    )
+    exact, *drifting = (poses[:-1] for poses in odometry)
+    return Walk(episode.wordings[0], actions, reference, seen, drifting, exact)

@@ -22,12 +22,15 @@ def run(args: argparse.Namespace) -> None:
     from vln_robot.train.config import read_config
     from vln_robot.train.meta_config import MetaConfig
 
-    config = read_config(args.config or resource("config", "meta_train.yaml"), MetaConfig, args.set)
-    bundle, session = Bundle.open(args.model), start_run(args, config.seed)
+    bundle = Bundle.open(args.model)
+    shipped = "meta_train_dinov2.yaml" if bundle.manifest.backbone else "meta_train.yaml"
+    config = read_config(args.config or resource("config", shipped), MetaConfig, args.set)
+    session = start_run(args, config.seed)
 
     from vln_robot.train.meta_pipeline import meta_train
 
     methods = [method for method in METHODS if method in (args.method or METHODS)]
-    folder = meta_train(session, bundle, dataset_of(args, "train", config.seed), methods, config)
+    split = "train_v2" if bundle.manifest.generator_version == 2 else "train"
+    folder = meta_train(session, bundle, dataset_of(args, split, config.seed), methods, config)
     if session.ranks.leads:
         conclude(args, {"bundle": str(folder)}, f"The model is ready: --model {folder}")

@@ -10,15 +10,14 @@ from torch.nn import functional as F
 
 from vln_robot.runtime.architecture import COLOUR_CHANNELS
 
-SIDE = 12  # patches along a side, each of which gets one colour
 _HUES = torch.arange(COLOUR_CHANNELS - 2) * (math.tau / (COLOUR_CHANNELS - 2))
 _PRIMARIES = torch.arange(3)[:, None] * (math.tau / 3)
 _ALONG, _ACROSS = (_HUES - _PRIMARIES).cos(), (_HUES - _PRIMARIES).sin()
 
 
-def colour_map(rgb: Tensor) -> Tensor:
-    """(B, H, W, 3) of 0 to 255 -> (B, COLOUR_CHANNELS, SIDE, SIDE): eight hues, pale and dark."""
-    patches = F.avg_pool2d(rgb.float().permute(0, 3, 1, 2), int(rgb.shape[1]) // SIDE) / 255
+def colour_map(rgb: Tensor, side: int) -> Tensor:
+    """(B, H, W, 3) -> (B, COLOUR_CHANNELS, side, side): eight hues, pale and dark."""
+    patches = F.avg_pool2d(rgb.float().permute(0, 3, 1, 2), int(rgb.shape[1]) // side) / 255
     colours = patches.permute(0, 2, 3, 1)
     value = colours.mean(-1, keepdim=True)
     along, across = (colours @ axes.to(colours) / (value + 0.15) for axes in (_ALONG, _ACROSS))

@@ -12,7 +12,7 @@ from torch.fx.experimental.optimization import fuse
 from torch.nn import functional as F
 from torchvision.models.resnet import BasicBlock, Bottleneck
 
-from vln_robot.networks.detector import Detector
+from vln_robot.networks.detector import Detector, pooling_matrix
 from vln_robot.runtime.architecture import Architecture, Trunk
 
 MAX_DEPTH_M = 10.0
@@ -65,10 +65,8 @@ class RgbEncoder(nn.Module):
         )
         self.register_buffer("mean", 255 * torch.tensor(mean), persistent=False)
         self.register_buffer("deviation", 255 * torch.tensor(deviation), persistent=False)
-        # Adaptive pooling as a matrix, since ONNX has no operator for uneven windows.
         side = -(-config.image_size // (2 << len(config.stages)))
-        pool = F.adaptive_avg_pool2d(torch.eye(side * side).view(-1, side, side), config.grid)
-        self.register_buffer("pool", pool.flatten(1).T.contiguous(), persistent=False)
+        self.register_buffer("pool", pooling_matrix(side, config.grid), persistent=False)
 
     def feature_map(self, rgb: Tensor) -> Tensor:
         """(B, H, W, 3) uint8 -> (B, C, h, w), before any sigmoid."""

@@ -9,15 +9,17 @@ from pathlib import Path
 
 import onnx
 import torch
+from msgspec.structs import replace
 from torch import Tensor, nn
 
 from vln_robot.language.vocabulary import Vocabulary
 from vln_robot.networks.model import Model
-from vln_robot.runtime.architecture import WORDING_SLOTS
+from vln_robot.runtime import dinov2
+from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES, WORDING_SLOTS
 from vln_robot.runtime.bundle import GRAPH_INPUTS, WEIGHTS, Manifest, write_bundle
 
 _FREE_AXES = {name: {1: "wordings", 2: "length"} for name in ("tokens", "text", "mask")}
-_POLICY_OUTPUTS = ["logits", "progress", "word_attention", "next_state"]
+_POLICY_OUTPUTS = ["logits", "progress", "word_attention", "next_state", "on_route"]
 
 
 def export_bundle(
@@ -36,6 +38,7 @@ def export_bundle(
             model.text(tokens),
             tokens > 0,
             torch.zeros(config.state_rows, 1, config.state_size),
+            torch.zeros(1, 1, LOCAL_MAP_FEATURES),
         )
     examples = {"rgb": (rgb,), "depth": (depth,), "text": (tokens,), "policy": step}
     graphs = {
@@ -45,7 +48,10 @@ def export_bundle(
     weights = {
         name: (weight.half() if half and weight.ndim > 1 else weight).numpy().copy(order="C")
         for name, weight in model.state_dict().items()
+        if not name.startswith(dinov2.PREFIX)
     }
+    if config.rgb.block == "dinov2":
+        manifest = replace(manifest, backbone=dinov2.SOURCE)
     write_bundle(folder, manifest, vocabulary, weights, graphs)
 
 

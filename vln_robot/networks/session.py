@@ -13,6 +13,7 @@ from vln_robot.core.errors import InputError
 from vln_robot.language.vocabulary import PAD
 from vln_robot.networks.encoders import fused
 from vln_robot.networks.model import Model, prepare_device
+from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.encoder_weights import EncoderWeights
 from vln_robot.runtime.session import Verdict, chosen_precision
@@ -35,6 +36,7 @@ class TorchSession:
         self._rgb = torch.zeros(1, rgb, rgb, 3, dtype=torch.uint8, device=here)
         self._depth = torch.zeros(1, depth, depth, device=here)
         self._previous = torch.zeros(1, 1, dtype=torch.long, device=here)
+        self._local_map = torch.zeros(1, 1, LOCAL_MAP_FEATURES, device=here)
         # Now, and before the last step.
         self._states = torch.zeros(2, config.state_rows, 1, config.state_size, device=here)
         self._beside = torch.cuda.Stream(here) if self.device == "cuda" else None
@@ -62,14 +64,18 @@ class TorchSession:
         self._states.zero_()
 
     @torch.no_grad()
-    def decide(self, rgb: np.ndarray, depth: np.ndarray, previous: int) -> Verdict:
+    def decide(
+        self, rgb: np.ndarray, depth: np.ndarray, previous: int, local_map: np.ndarray
+    ) -> Verdict:
         self._ready = self._ready or (self._captured() if self._beside else self._step)
         self._rgb.copy_(torch.tensor(np.ascontiguousarray(rgb)))
         self._depth.copy_(torch.tensor(np.ascontiguousarray(depth)))
         self._previous.fill_(previous)
+        self._local_map.copy_(torch.from_numpy(local_map))
         packed = self._ready().cpu().numpy()
-        logits, progress, attention = np.split(packed, [len(Action), len(Action) + 1])
-        return Verdict(logits, progress.item(), attention.reshape(self._words[1].shape[1:]))
+        logits, (progress, on_route), attention = np.split(packed, [len(Action), len(Action) + 2])
+        attention = attention.reshape(self._words[1].shape[1:])
+        return Verdict(logits, float(progress), attention, float(on_route))
 
     def take_back(self) -> None:
         self._states[0] = self._states[1]
@@ -87,9 +93,10 @@ class TorchSession:
             else:
                 rgb, depth = model.rgb(self._rgb), model.depth(self._depth)
         seen = rgb.float()[None], depth.float()[None]
-        output = model.policy(*seen, self._previous, *self._words, self._states[0])
+        output = model.policy(*seen, self._previous, *self._words, self._states[0], self._local_map)
         self._states.copy_(torch.stack([output.state, self._states[0]]))
-        return torch.cat([part.flatten() for part in output[:3]])
+        parts = output.logits, output.progress, output.on_route, output.word_attention
+        return torch.cat([part.flatten() for part in parts])
 
     def _captured(self) -> Callable[[], Tensor]:
         states, stream, graph = self._states.clone(), torch.cuda.Stream(), torch.cuda.CUDAGraph()

@@ -23,9 +23,12 @@ from vln_robot.core.resources import resource
 from vln_robot.core.settings import Record
 from vln_robot.language.vocabulary import Vocabulary
 from vln_robot.runtime.architecture import Architecture
+from vln_robot.runtime.confidence import ConfidenceModel
+from vln_robot.runtime.dinov2 import backbone_weights
 from vln_robot.runtime.encoder_weights import EncoderNotes, EncoderWeights
+from vln_robot.runtime.pretrained import Pretrained
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 REFERENCE = "reference"
 MANIFEST, VOCABULARY, WEIGHTS = "manifest.json", "vocabulary.json", "weights.safetensors"
 ENCODERS = ("rgb", "depth")
@@ -33,7 +36,7 @@ GRAPH_INPUTS = {
     "rgb": ["rgb"],
     "depth": ["depth"],
     "text": ["tokens"],
-    "policy": ["rgb", "depth", "previous_action", "text", "mask", "state"],
+    "policy": ["rgb", "depth", "previous_action", "text", "mask", "state", "local_map"],
 }
 _GRAPHS = tuple(f"{name}.onnx" for name in GRAPH_INPUTS)
 
@@ -55,6 +58,10 @@ class Manifest(Record, frozen=True, kw_only=True):
     vague_words: Annotated[int, msgspec.Meta(ge=0)] = 0
     feels_bumps: bool = False  # trained with STOP as the previous action after a blocked step
     generator_version: int | None = None  # of the embedded world, if that is where it was trained
+    backbone: Pretrained | None = None  # DINOv2, whose weights the bundle doesn't hold
+    detections: tuple[str, ...] = ()  # what the RGB encoder's first channels stand for
+    rooms: tuple[str, ...] = ()  # those of them that are kinds of room
+    confidence: ConfidenceModel | None = None
     training: dict[str, Any] = {}
     encoders: dict[Annotated[str, msgspec.Meta(pattern="^[a-z]+$")], EncoderNotes] = {}
     checksums: dict[str, str] = {}
@@ -110,11 +117,19 @@ class Bundle:
     ) -> dict[str, np.ndarray]:
         """Of these graphs, by name, with those that are stored in fp16 widened."""
         stored = safetensors.numpy.load(_verified(self.folder, self.manifest, WEIGHTS))
+        if self.manifest.backbone and "rgb" in graphs:
+            size = self.manifest.architecture.rgb.image_size
+            stored |= backbone_weights(self.manifest.backbone, size)
         return {
             name: w.astype(np.float32) if w.dtype == np.float16 else w
             for name, w in (stored | (encoder_weights.stored() if encoder_weights else {})).items()
             if name.partition(".")[0] in graphs
         }
+
+    def gain(self) -> np.ndarray:
+        """By which a detecting RGB encoder scales each of its channels."""
+        stored = safetensors.numpy.load(_verified(self.folder, self.manifest, WEIGHTS))
+        return stored["rgb.head.gain" if self.manifest.backbone else "rgb.gain"]
 
     def encoder_weights(self, name: str) -> EncoderWeights:
         if name not in self._encoder_sets:

@@ -15,6 +15,7 @@ import onnxruntime as ort
 from vln_robot.core.files import replacing
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.encoder_weights import EncoderWeights
+from vln_robot.runtime.pretrained import cache_folder
 
 if TYPE_CHECKING:
     import onnx
@@ -26,8 +27,7 @@ RECIPE = 2  # goes up when graphs are made in another way
 def cache_path(kind: str, bundle: Bundle, encoder_weights: EncoderWeights) -> Path:
     """Where to keep what is made from these very encoders."""
     sources = f"{bundle.checksum} {encoder_weights.checksum} {ort.__version__} {RECIPE}"
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return home / "vln_robot" / kind / hashlib.sha256(sources.encode()).hexdigest()[:32]
+    return cache_folder() / kind / hashlib.sha256(sources.encode()).hexdigest()[:32]
 
 
 def float_graph(graph: bytes, weights: Mapping[str, np.ndarray], *, half: bool) -> bytes:
@@ -45,10 +45,13 @@ def int8_graph(bundle: Bundle, encoder_weights: EncoderWeights) -> Path | bytes:
     path = cache_path("int8", bundle, encoder_weights).with_suffix(".onnx")
     if os.access(path, os.R_OK):
         return path  # ONNX Runtime would hold on to bytes
-    from vln_robot.runtime.quantise import quantised
+    from vln_robot.runtime.quantise import quantised, quantised_transformer
 
     model = _filled(bundle.graph("rgb"), bundle.weights(encoder_weights, ["rgb"]))
-    graph = quantised(model, encoder_weights.frames())
+    transformer = bundle.manifest.backbone
+    graph = (
+        quantised_transformer(model) if transformer else quantised(model, encoder_weights.frames())
+    )
     with suppress(OSError):  # a robot's disk may be read-only
         for old in sorted(path.parent.glob("[!.]*.onnx"), key=os.path.getmtime)[:-CACHED_GRAPHS]:
             old.unlink()

@@ -73,15 +73,28 @@ class OnnxSession:
         self._words = self._graphs["text"].run(None, {"tokens": tokens})[0], tokens != PAD
         self._state = self._before = np.zeros((config.state_rows, 1, config.state_size), np.float32)
 
-    def decide(self, rgb: np.ndarray, depth: np.ndarray, previous: int) -> Verdict:
+    def decide(
+        self, rgb: np.ndarray, depth: np.ndarray, previous: int, local_map: np.ndarray
+    ) -> Verdict:
         seen = map(_Encoder.encode, self._encoders, (rgb, depth))
-        inputs = (*seen, np.array([[previous]], np.int64), *self._words, self._state)
+        inputs = (
+            *seen,
+            np.array([[previous]], np.int64),
+            *self._words,
+            self._state,
+            local_map[None, None],
+        )
         named = zip(GRAPH_INPUTS["policy"], inputs, strict=True)
-        logits, progress, attention, state = self._graphs["policy"].run(
+        logits, progress, attention, state, *judged = self._graphs["policy"].run(
             None, {name: value for name, value in named if name in self._policy_takes}
         )
         self._before, self._state = self._state, state
-        return Verdict(logits[0, 0], progress.item(), attention[0, :, 0])
+        on_route = judged[0].item() if judged else 0.0  # older bundles' graphs lack it
+        return Verdict(logits[0, 0], progress.item(), attention[0, :, 0], on_route)
+
+    def encode_color(self, rgb: np.ndarray) -> np.ndarray:
+        """(cells, C)"""
+        return self._encoders[0].encode(rgb)[0, 0]
 
     def take_back(self) -> None:
         self._state = self._before
@@ -92,7 +105,8 @@ class OnnxSession:
         """The encoders, and the rest if it isn't loaded yet."""
         bundle, graphs = self._bundle, {}
         if precision == "int8":
-            graphs["rgb"] = _opened(int8_graph(bundle, encoder_weights), self._threads)
+            exact = int8_saturates() and not bundle.manifest.backbone  # whose weights have 7 bits
+            graphs["rgb"] = _opened(int8_graph(bundle, encoder_weights), self._threads, exact=exact)
         done = {*graphs, *(self._graphs.keys() - set(ENCODERS))}
         names = [name for name in GRAPH_INPUTS if name not in done]
         weights = bundle.weights(encoder_weights, names)
@@ -170,10 +184,12 @@ def _opened(
     threads: int,
     weights: Mapping[str, np.ndarray] | None = None,
     providers: Sequence[Any] = (),
+    *,
+    exact: bool = False,
 ) -> ort.InferenceSession:
     options = ort.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 3, threads
-    if int8_saturates():  # only then, since these exact kernels are slower
+    if exact:  # int8 kernels that don't saturate, but are slower
         options.add_session_config_entry("session.x64quantprecision", "1")
     options.enable_cpu_mem_arena = False  # it takes memory, and saves no time on one frame
     options.add_session_config_entry("session.force_spinning_stop", "1")

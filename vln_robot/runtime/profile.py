@@ -96,9 +96,11 @@ class Profile:
         folder = Path(folder).expanduser()
         notes = ProfileNotes.read(folder)
         if notes.bundle != bundle.checksum:
+            shipped = _shipped_for(notes)
+            other = f", or name the model {shipped.folder.name}" if shipped else ""
             raise ProfileError(
                 f"the profile {folder} was made for another model than {bundle.folder}: "
-                f"adapt its samples again with `vln-robot calibrate --samples {folder}`"
+                f"adapt its samples again with `vln-robot calibrate --samples {folder}`{other}"
             )
         with _blaming_the_profile():
             data = read_checked(folder / notes.weights_file, notes.checksum, "profile")
@@ -122,8 +124,12 @@ def open_bundle(model: str | Path, profile: str | Path | Profile | None) -> Bund
     if model or not profile:
         return Bundle.open(model)
     notes = profile.notes if isinstance(profile, Profile) else ProfileNotes.read(profile)
+    return _shipped_for(notes) or Bundle.open()
+
+
+def _shipped_for(notes: ProfileNotes) -> Bundle | None:
     shipped = map(Bundle.open, SHIPPED_MODELS)
-    return next((one for one in shipped if one.checksum == notes.bundle), None) or Bundle.open()
+    return next((one for one in shipped if one.checksum == notes.bundle), None)
 
 
 def few_shot(adaptation: str) -> FewShot:

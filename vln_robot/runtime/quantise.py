@@ -1,12 +1,13 @@
 """The RGB trunk in int8.
 
-Rounding it as it is changes too many of a ResNet-50 navigator's decisions. So, after Nagel et al.,
-Data-Free Quantization (2019), channels are first brought to like ranges, and the biases make up
-for the mean error of the rounded weights.
+Rounding a ResNet-50 as it is changes too many decisions. So, after Nagel et al., Data-Free
+Quantization (2019), its channels are first brought to like ranges, and the biases make up for the
+mean error of the rounded weights.
 """
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,8 +17,12 @@ import onnx
 import onnxruntime as ort
 from onnxruntime import quantization
 
+from vln_robot.runtime.hardware import CPU
+
 LEAST_RANGE = 0.2  # of a tensor's; a channel that is quieter on these frames may not be on others
 LEVELS = 127
+# The first block's MLP has a few huge activations: rounding it too gives five times the error.
+_ROUNDED = re.compile(r"/blocks\.(?!0/(expand|contract))\d+/")
 _PASSING = ("Relu", "MaxPool", "Add")  # scaling a channel before these scales it after them
 
 
@@ -45,6 +50,24 @@ def quantised(model: onnx.ModelProto, frames: np.ndarray) -> bytes:
             per_channel=True,
             activation_type=quantization.QuantType.QUInt8,
             nodes_to_quantize=[node.name for node in trunk],
+        )
+        return small.read_bytes()
+
+
+def quantised_transformer(model: onnx.ModelProto) -> bytes:
+    """The blocks' matrices in 7 bits, which no CPU saturates on; ranges are found at run time."""
+    with tempfile.TemporaryDirectory() as folder:
+        whole, fused, small = (Path(folder, f"{name}.onnx") for name in ("fp32", "fused", "int8"))
+        onnx.save(model, whole)
+        options = ort.SessionOptions()  # which transposes the matrices once, and no more than that
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.optimized_model_filepath, options.intra_op_num_threads = str(fused), 1
+        ort.InferenceSession(whole, options, [CPU], disabled_optimizers=["MatMulAddFusion"])
+        model = onnx.load(fused)
+        quantization.quant_utils.add_pre_process_metadata(model)
+        names = [node.name for node in model.graph.node if _ROUNDED.search(node.name)]
+        quantization.quantize_dynamic(
+            model, small, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_quantize=names
         )
         return small.read_bytes()
 
@@ -94,7 +117,7 @@ def _channels(
     tapped.CopyFrom(model)
     tapped.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     options.intra_op_num_threads = 1
-    session = ort.InferenceSession(tapped.SerializeToString(), options, ["CPUExecutionProvider"])
+    session = ort.InferenceSession(tapped.SerializeToString(), options, [CPU])
     means: dict[str, np.ndarray] = {}
     peaks: dict[str, np.ndarray] = {}
     for frame in frames:

@@ -13,6 +13,7 @@ class Verdict(NamedTuple):
     logits: np.ndarray  # (4,)
     progress: float
     attention: np.ndarray  # (wordings, tokens)
+    on_route: float  # log odds; 0 from a navigator that doesn't judge it
 
 
 class Session(Protocol):
@@ -27,8 +28,10 @@ class Session(Protocol):
     def begin(self, tokens: np.ndarray) -> None:
         """Starts a run from (1, wordings, tokens) ids."""
 
-    def decide(self, rgb: np.ndarray, depth: np.ndarray, previous: int) -> Verdict:
-        """The images are of the encoders' sizes; `previous` is as the policy takes it."""
+    def decide(
+        self, rgb: np.ndarray, depth: np.ndarray, previous: int, local_map: np.ndarray
+    ) -> Verdict:
+        """The images are of the encoders' sizes; the rest is as the policy takes it."""
 
     def take_back(self) -> None:
         """Restores the state from before the last decision."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,9 +19,12 @@ from vln_robot.sim.rendering.mesh import Mesh
 
 CELL_M = 0.025  # of the clearance map
 STRIDE = 4  # clearance cells between the nodes of the planning graph
+MOST_FINE_M2 = (
+    5000  # a larger floor gets a graph with twice that stride, and a quarter of the nodes
+)
 CLIMB_M = 0.05  # anything lower, such as a rug, is driven over
 COMFORT_M = 0.45  # the oracle pays for passing nearer than this to anything
-_MOVES = [(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1)]
+_MOVES = [move for move in itertools.product(range(-2, 3), repeat=2) if math.gcd(*move) == 1]
 
 Point = Sequence[float] | np.ndarray
 
@@ -75,7 +79,8 @@ class Ground:
             )
         # Outlines are enough: what they enclose is cut off from the rest of the floor.
         cv2.polylines(free, list(outlines[(high >= CLIMB_M) & (low < body.height_m)]), True, (0,))
-        self._clearance = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) * CELL_M
+        self._clearance = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        self._clearance *= CELL_M
 
     def clearance(self, points: np.ndarray) -> np.ndarray:
         """(...,) metres from each of (..., 2) points to the nearest obstacle or edge."""
@@ -120,35 +125,33 @@ class Graph:
     """The largest connected part of the floor, as a lattice with 16 directions."""
 
     def __init__(self, clearance: np.ndarray, origin: np.ndarray, radius_m: float) -> None:
-        coarse = clearance[::STRIDE, ::STRIDE]
+        area_m2 = (clearance[::STRIDE, ::STRIDE] >= radius_m).sum() * (STRIDE * CELL_M) ** 2
+        self._stride = stride = STRIDE if area_m2 <= MOST_FINE_M2 else 2 * STRIDE
+        coarse = clearance[::stride, ::stride]
         rows, columns = np.nonzero(coarse >= radius_m)
         if not len(rows):
             raise InputError("the robot fits nowhere on this scene's floor")
         number = np.full(coarse.shape, -1, np.int32)
         number[rows, columns] = np.arange(len(rows))
-        edges = []
-        for down, across in _MOVES:
-            other = number[rows + down, columns + across]
-            midway = clearance[
-                STRIDE * rows + STRIDE // 2 * down, STRIDE * columns + STRIDE // 2 * across
-            ]
-            (linked,) = np.nonzero((other >= 0) & (midway >= radius_m))
-            length = np.full(len(linked), math.hypot(down, across) * STRIDE * CELL_M)
-            edges += [(linked, other[linked], length), (other[linked], linked, length)]
-        starts, ends, lengths = map(np.concatenate, zip(*edges, strict=True))
-        pairs = starts.astype(np.int32), ends.astype(np.int32)  # older SciPy searches no others
-        self.lengths = csr_array((lengths, pairs), (len(rows), len(rows)))
-        self.clearance = coarse[rows, columns]
-        self.points = origin + np.column_stack([columns, rows]) * STRIDE * CELL_M
-        squeeze = np.clip(1 - (self.clearance - radius_m) / COMFORT_M, 0, 1)
-        self.careful = self.lengths.copy()
-        self.careful.data *= (1 + 4 * squeeze**2)[self.careful.indices]
-        _, component = connected_components(self.lengths, directed=False)
+        self.lengths = _edges(number, stride, clearance, radius_m)
+        self.clearance, self._radius_m = coarse[rows, columns], radius_m
+        self.points = origin + np.column_stack([columns, rows]) * stride * CELL_M
+        _, component = connected_components(self.lengths, connection="strong")
         self.reachable = component == np.bincount(component).argmax()
         self._origin, self._number = origin, np.where(self.reachable[number], number, -1)
 
+    @cached_property
+    def careful(self) -> csr_array:
+        """As `lengths`, but dearer near an obstacle."""
+        squeeze = np.clip(1 - (self.clearance - self._radius_m) / COMFORT_M, 0, 1)
+        edges = self.lengths
+        costs = edges.data * (1 + 4 * squeeze**2)[edges.indices]
+        return csr_array((costs, edges.indices, edges.indptr), edges.shape)
+
     def node_at(self, point: Point) -> int:
-        column, row = (round((point[k] - self._origin[k]) / (STRIDE * CELL_M)) for k in (0, 1))
+        column, row = (
+            round((point[k] - self._origin[k]) / (self._stride * CELL_M)) for k in (0, 1)
+        )
         rows, columns = self._number.shape
         if not (0 <= row < rows and 0 <= column < columns):
             raise InputError(f"({point[0]:.2f}, {point[1]:.2f}) is outside the scene")
@@ -156,6 +159,24 @@ class Graph:
             return int(self._number[row, column])
         squared = ((self.points - point) ** 2).sum(1)
         return int(np.where(self.reachable, squared, np.inf).argmin())
+
+
+def _edges(number: np.ndarray, stride: int, clearance: np.ndarray, radius_m: float) -> csr_array:
+    """Written straight into the matrix's own arrays, since a large floor has tens of millions."""
+    rows, columns = np.nonzero(number >= 0)
+    beside = np.pad(number, (0, 2), constant_values=-1)
+    ends = np.empty((len(rows), len(_MOVES)), np.int32)
+    for k, (down, across) in enumerate(_MOVES):
+        midway = stride * rows + stride // 2 * down, stride * columns + stride // 2 * across
+        ends[:, k] = np.where(
+            clearance[midway] >= radius_m, beside[rows + down, columns + across], -1
+        )
+    linked = ends >= 0
+    ends, starts = ends[linked], np.r_[0, linked.sum(1).cumsum()].astype(np.int32)
+    lengths = np.array([math.hypot(*move) * stride * CELL_M for move in _MOVES])
+    return csr_array(
+        (np.broadcast_to(lengths, linked.shape)[linked], ends, starts), (len(rows),) * 2
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import math
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import cv2
 import msgspec
@@ -17,8 +17,8 @@ from vln_robot.core.errors import InputError
 from vln_robot.core.files import read_json
 from vln_robot.sim.axes import Y_UP, Z_UP, Position, scene_to_ours
 from vln_robot.sim.ground import Body
+from vln_robot.sim.rendering.lighting import daylight, without_lamps
 from vln_robot.sim.rendering.mesh import Mesh, Textures
-from vln_robot.sim.rendering.render import AMBIENT
 from vln_robot.sim.rendering.shapes import normals
 from vln_robot.sim.scene import Place
 
@@ -33,7 +33,16 @@ class _Stage(msgspec.Struct):
 
     up: Position | None = None
     front: Position | None = None
-    units_to_meters: float | None = None
+    units_to_meters: Annotated[float, msgspec.Meta(gt=0, le=1000)] | None = None
+
+
+class _Material(msgspec.Struct):
+    name: str | None = None
+    extensions: dict[str, Any] = {}
+
+
+class _Gltf(msgspec.Struct):
+    materials: list[_Material] = []
 
 
 @lru_cache(maxsize=2)
@@ -55,8 +64,9 @@ def _read(path: Path) -> tuple[Mesh, Textures]:
         images: dict[object, tuple[int, np.ndarray]] = {
             None: (0, np.full((1, 1, 3), 255, np.uint8))
         }
+        unlit = _unlit_materials(path)
         pieces = [
-            _piece(scene.geometry[name], pose, images)
+            _piece(scene.geometry[name], pose, images, unlit)
             for pose, name in nodes
             if len(getattr(scene.geometry[name], "faces", ()))
         ]
@@ -64,7 +74,7 @@ def _read(path: Path) -> tuple[Mesh, Textures]:
         raise InputError(f"cannot read {path} as a GLB or OBJ scene: {error}") from error
     if not 0 < (count := sum(len(piece[0]) for piece in pieces)) <= MOST_TRIANGLES:
         raise InputError(f"{path} has {count} triangles: expected 1 to {MOST_TRIANGLES}")
-    corners, uv, texture, tint = map(np.concatenate, zip(*pieces, strict=True))
+    corners, uv, texture, tint, lit, painted = map(np.concatenate, zip(*pieces, strict=True))
     if not np.isfinite(corners).all():
         raise InputError(f"{path} has corners that are not numbers: export it again")
     corners = (
@@ -79,23 +89,24 @@ def _read(path: Path) -> tuple[Mesh, Textures]:
     order = KDTree(corners.mean(1), PART_TRIANGLES // 4, balanced_tree=False).indices
     order = order[np.linalg.norm(normals(corners), axis=1)[order] > 1e-12]
     parts = np.diff([*range(0, len(order), PART_TRIANGLES), len(order)])
-    unlit = np.full((len(order), 3), 1e5, np.float32)  # a scan's light is in its colours
+    corners, uv, texture, tint, lit = (part[order] for part in (corners, uv, texture, tint, lit))
     mesh = Mesh(
-        corners[order],
-        uv[order],
-        texture[order],
-        tint[order] / np.float32(AMBIENT),
-        unlit,
-        np.zeros(len(order), np.uint8),
-        parts,
+        corners, uv, texture, tint, np.zeros_like(tint), np.zeros(len(order), np.uint8), parts
     )
-    return mesh, Textures([image for _, image in images.values()])
+    brightness = np.where(lit & (not _is_scan(mesh, painted[order])), daylight(corners), 1)
+    return without_lamps(mesh, brightness), Textures([image for _, image in images.values()])
 
 
 def _piece(
-    geometry: Any, pose: np.ndarray, images: dict[object, tuple[int, np.ndarray]]
+    geometry: Any,
+    pose: np.ndarray,
+    images: dict[object, tuple[int, np.ndarray]],
+    unlit: set[str | None],
 ) -> list[np.ndarray]:
-    """The corners, uv, texture and tint of one mesh's triangles; its image goes into `images`."""
+    """For each triangle: corners, uv, texture, tint, whether lit, and whether coloured by vertex.
+
+    Its image goes into `images`.
+    """
     visual, faces = geometry.visual, np.asarray(geometry.faces)
     material = getattr(visual, "material", None)
     if np.linalg.det(pose) < 0:
@@ -114,6 +125,7 @@ def _piece(
             )
             images[key] = len(images), pixels
     colours = visual.vertex_attributes.get("color") if material else visual.vertex_colors
+    painted = np.full(len(faces), colours is not None and bool(material or visual.defined))
     colours = np.ones((len(uv), 3)) if colours is None else _shares(colours)
     factor = getattr(
         material, "baseColorFactor", None if key else getattr(material, "diffuse", None)
@@ -121,7 +133,26 @@ def _piece(
     tint = colours[faces].mean(1) * (1 if factor is None else _shares(factor))
     vertices = np.asarray(geometry.vertices) @ pose[:3, :3].T + pose[:3, 3]
     texture = np.full(len(faces), images[key][0], np.int32)
-    return [vertices[faces], uv[faces].astype(np.float32), texture, tint.astype(np.float32)]
+    lit = np.full(len(faces), getattr(material, "name", None) not in unlit)
+    surface = uv[faces].astype(np.float32), texture, tint.astype(np.float32)
+    return [vertices[faces], *surface, lit, painted]
+
+
+def _unlit_materials(path: Path) -> set[str | None]:
+    """The names of those that have KHR_materials_unlit, which trimesh doesn't pass on."""
+    if path.suffix.lower() != ".glb":
+        return set()
+    with path.open("rb") as file:
+        length = int.from_bytes(file.read(20)[12:16], "little")  # of the JSON chunk, which is first
+        materials = msgspec.json.decode(file.read(length), type=_Gltf).materials
+    return {one.name for one in materials if "KHR_materials_unlit" in one.extensions}
+
+
+def _is_scan(mesh: Mesh, painted: np.ndarray) -> bool:
+    """A scan's light is in its colours: those of its vertices, or of textures that never repeat."""
+    in_atlas = (mesh.texture > 0) & (np.abs(mesh.uv - 0.5).max((1, 2)) < 0.51)
+    areas = np.linalg.norm(normals(mesh.corners), axis=1)
+    return bool(areas[painted | in_atlas].sum() > 0.9 * areas.sum())
 
 
 def _shares(colours: np.ndarray) -> np.ndarray:

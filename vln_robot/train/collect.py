@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
 import numpy as np
@@ -13,6 +13,7 @@ from vln_robot.camera import Camera
 from vln_robot.core.action import Action
 from vln_robot.language.instruction import pad
 from vln_robot.language.vocabulary import MAX_TOKENS, PAD, Vocabulary
+from vln_robot.networks.detector import CELLS, Detector
 from vln_robot.networks.encoders import fused
 from vln_robot.networks.model import Model
 from vln_robot.runtime.architecture import WORDING_SLOTS
@@ -30,7 +31,7 @@ FRAMES_AT_ONCE = {"cpu": 16, "cuda": 1024}  # on a CPU, more would fall out of t
 
 
 class Collector:
-    """`interiors` is the share of houses from generator 2, and `decor` what half of those wear.
+    """`interiors` is the share of houses from generator 2; `decor` gives what most of them wear.
 
     With `labelled`, the RGB encoder isn't run: the renderer's labels stand for it.
     """
@@ -44,7 +45,7 @@ class Collector:
         interiors: float,
         *,
         labelled: bool,
-        decor: Decor | None = None,
+        decor: Callable[[], Decor] | None = None,
     ) -> None:
         self.run, self.model, self.vocabulary, self.dataset = run, model, vocabulary, dataset
         self.interiors, self.labelled, self.decor = interiors, labelled, decor
@@ -52,6 +53,7 @@ class Collector:
         rgb_side = depth_side if labelled else model.config.rgb.image_size
         self.camera = Camera().sized(rgb_side, depth_side)
         self.rgb, self.depth = fused(model.rgb), fused(model.depth)
+        self.gain = model.rgb.head.gain if isinstance(model.rgb, Detector) else torch.ones(1)
 
     def collect(self, indices: Sequence[int], driver: Driver) -> list[Drive]:
         torch.manual_seed(self.run.seed + indices[0])
@@ -76,7 +78,7 @@ class Collector:
         house = index // ROUTES_PER_HOUSE
         trip = GeneratedTrip(self._route(index, house), dtype)
         if self.decor and trip.scene.decor and house % 4:
-            trip.scene = Scene(trip.scene.house, trip.scene.body, self.decor)
+            trip.scene = Scene(trip.scene.house, trip.scene.body, self.decor())
         if trip.rng.random() < driver.misled:
             trip.mislead(self._route(abs(index - ROUTES_PER_HOUSE), house - 1))
         return trip
@@ -95,7 +97,7 @@ class Collector:
             if driver.oracle_share < 1:
                 rgb = rgb[:, None]
                 if self.labelled:
-                    rgb = spoilt_features(rgb, confusion[active], self.rgb.gain)
+                    rgb = spoilt_features(rgb, confusion[active], self.gain)
                 previous = torch.tensor([[int(trips[k].previous)] for k in active], device=device)
                 words = (text[active], tokens[active] != PAD)
                 output = self.model.policy(
@@ -120,8 +122,8 @@ class Collector:
         chunk = FRAMES_AT_ONCE[self.run.device.type]
         both = torch.stack([depth, depth.flip(-1)], 1).flatten(0, 1)
         return (
-            self.rgb.pooled(truth[0], rgb)
-            if self.labelled
+            self.rgb.from_labels(truth[0], rgb)
+            if truth and isinstance(self.rgb, Detector)
             else torch.cat([self.rgb(part) for part in rgb.split(chunk)]),
             torch.cat([self.depth(part) for part in both.split(2 * chunk)]).unflatten(0, (-1, 2)),
             local_map,
@@ -142,4 +144,4 @@ class Collector:
         seen = picture.rgb, depth, trip.local_map(depth, camera)
         if not self.labelled:
             return seen
-        return *seen, labels.detections(trip.scene, picture, camera.color, eye, self.rgb.SIDE)
+        return *seen, labels.detections(trip.scene, picture, camera.color, eye, CELLS)

@@ -19,6 +19,7 @@ T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=4_000_000)]
 CountOrNone = Annotated[int, msgspec.Meta(ge=0, le=100_000)]
 Weight = Annotated[float, msgspec.Meta(ge=0, le=100)]
+_FOR_DINOV2 = {"inherit", "detector", "encoded"}
 
 
 class PerceptionConfig(Record, frozen=True, kw_only=True):
@@ -55,10 +56,19 @@ class DaggerConfig(Record, frozen=True, kw_only=True):
     first_round: CountOrNone = 0
 
 
+class DetectorConfig(Record, frozen=True, kw_only=True):
+    furniture: str
+    textures: str
+    pictures: Count
+    steps: Count
+    batch: Count
+    rate: Share
+
+
 class EncodedConfig(Record, frozen=True, kw_only=True):
     """Rounds of DAgger with the real RGB encoder, after those on the renderer's labels."""
 
-    rounds: CountOrNone
+    rounds: Count
     episodes: Count
     steps: Count
 
@@ -76,7 +86,8 @@ class TrainConfig(Record, frozen=True, kw_only=True):
     architecture: Architecture
     inherit: str = ""
     interiors: Share = 0.0
-    perception: PerceptionConfig
+    perception: PerceptionConfig | None = None
+    detector: DetectorConfig | None = None
     words: WordsConfig
     imitation: ImitationConfig
     dagger: DaggerConfig
@@ -97,9 +108,11 @@ class TrainConfig(Record, frozen=True, kw_only=True):
             labels := len(DETECTIONS) if pretrained else FIRST_DETECTIONS
         ):
             raise InputError(f"architecture.rgb.compress_to must be {labels}, one for each label")
-        if pretrained != bool(self.inherit) or pretrained != bool(self.encoded):
+        given = {name for name in _FOR_DINOV2 | {"perception"} if getattr(self, name)}
+        if given != (needed := _FOR_DINOV2 if pretrained else {"perception"}):
             raise InputError(
-                "the block dinov2, `inherit` and `encoded` go together: give all or none"
+                f"an RGB encoder of the block {network.rgb.block} needs the settings "
+                f"{', '.join(sorted(needed))}, and these have {', '.join(sorted(given)) or 'none'}"
             )
         side = -(-network.depth.image_size // (4 << len(network.depth.stages)))
         if network.depth.grid != (side, side):

@@ -12,6 +12,7 @@ from vln_robot.camera import Intrinsics
 from vln_robot.camera.model import Pinhole
 from vln_robot.core.pose import Pose
 from vln_robot.sim.houses.build import LABELS as FIRST_LABELS
+from vln_robot.sim.houses.house import House
 from vln_robot.sim.houses.plan import ROOM_TYPES
 from vln_robot.sim.interiors.decor import LABELS
 from vln_robot.sim.interiors.fittings import FITTINGS
@@ -33,9 +34,8 @@ GEOMETRY_SIZE = 6 * len(_BEARINGS) + 2
 
 
 @lru_cache(maxsize=256)
-def _rooms(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+def _rooms(house: House) -> tuple[np.ndarray, np.ndarray]:
     """Each room's rectangle; and its channel, with the first room that it is one with."""
-    house = scene.house
     centres = [room.rect.centre for room in house.rooms]
     firsts = [next(k for k, a in enumerate(centres) if house.same_room(a, b)) for b in centres]
     channels = [DETECTIONS.index(room.type) for room in house.rooms]
@@ -48,7 +48,7 @@ def detections(
     """(len(DETECTIONS), side, side), each from 0 to 1."""
     seen = np.zeros((len(DETECTIONS), side, side), np.float32)
     channels = _OF_LABEL[scene.mesh.label[picture.triangle[::2, ::2]]]
-    _count(seen, channels, picture.depth, lens.pinhole, camera_to_world, *_rooms(scene))
+    _count(seen, channels, picture.depth, lens.pinhole, camera_to_world, *_rooms(scene.house))
     return seen.clip(0, 1)
 
 

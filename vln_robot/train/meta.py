@@ -45,8 +45,10 @@ class MetaLearner(nn.Module):
             pairs = pool.draw(self.name, np.concatenate(pool.cameras), budget.batch, rng)
             return {"unadapted": self.student.loss(self.weights, pairs)}
         camera = pool.cameras[rng.integers(len(pool.cameras))]
-        pairs = pool.draw(self.name, camera, inner.shots + budget.batch, rng)
-        shots, query = pairs.pick(slice(inner.shots)), pairs.pick(slice(inner.shots, None))
+        camera = rng.permutation(camera)
+        # A robot's shots come without words, so the inner loop has only the features' loss.
+        shots = pool.draw(self.name, camera[: inner.shots], inner.shots, rng).pick(slice(None))
+        query = pool.draw(self.name, camera[min(inner.shots, len(camera) - 1) :], budget.batch, rng)
         loss = meta_loss(
             self.student,
             self.weights,
@@ -68,6 +70,9 @@ class MetaLearner(nn.Module):
             return {"seen": self.layers.seen_loss(self.weights, seen)}
         unseen = pool.draw(self.name, held_out, self.budget.batch, rng)
         losses = self.layers.look_ahead(
-            self.weights, seen, unseen, lambda gradient: self._stage.preview(self.weights, gradient)
+            self.weights,
+            seen.pick(slice(None)),
+            unseen,
+            lambda gradient: self._stage.preview(self.weights, gradient),
         )
         return dict(zip(("seen", "unseen"), losses, strict=True))

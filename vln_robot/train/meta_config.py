@@ -14,7 +14,7 @@ from vln_robot.core.settings import Record, Share
 from vln_robot.runtime.encoder_weights import InnerLoop
 from vln_robot.sim.noise import SensorNoise
 from vln_robot.sim.routes.splits import MAX_SEED
-from vln_robot.train.config import Count, CountOrNone
+from vln_robot.train.config import Count, CountOrNone, Weight
 
 Span = tuple[float, float]
 ASPECTS = (1, 4 / 3, 16 / 9)
@@ -68,6 +68,8 @@ class MetaConfig(Record, frozen=True, kw_only=True):
     cameras: list[Camera]
     drawn: CameraRange
     walks: Count
+    inherit_depth: str = ""
+    decision_loss: Weight = 0.0
     inner: InnerLoop
     maml: Method
     affine: Method

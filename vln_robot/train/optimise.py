@@ -141,14 +141,10 @@ class Stage:
             parts = losses(self.step, rng)
         self._optimiser.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
-        gradients = [p.grad for p in self._parameters if p.grad is not None]
-        if self.run.ranks.count > 1:
-            flat = torch.cat([gradient.flatten() for gradient in gradients]) / self.run.ranks.count
-            torch.distributed.all_reduce(flat)
-            for gradient, mean in zip(
-                gradients, flat.split([g.numel() for g in gradients]), strict=True
-            ):
-                gradient.copy_(mean.view(gradient.shape))
+        if (count := self.run.ranks.count) > 1:
+            gradients = [p.grad.div_(count) for p in self._parameters if p.grad is not None]
+            for sent in [torch.distributed.all_reduce(one, async_op=True) for one in gradients]:
+                sent.wait()
         nn.utils.clip_grad_norm_(self._parameters, LONGEST_GRADIENT, foreach=True)
         for group in self._optimiser.param_groups:
             group["lr"] = self._next_rate()
@@ -157,9 +153,10 @@ class Stage:
         return parts
 
     def _next_rate(self) -> float:
-        warm_up = min(1, (self.step + 1) / min(100, math.ceil(self.steps / 10)))
-        cool_down = min(1, 0.02 + 2 * (1 - (self.step + 1) / self.steps))
-        return self.rate * warm_up * cool_down
+        """It warms up, stays level until half way, and then falls to a fiftieth."""
+        warm = min(100, math.ceil(self.steps / 10))
+        corners = [0, warm, max(warm, 0.51 * self.steps), self.steps]
+        return self.rate * float(np.interp(self.step + 1, corners, [0, 1, 1, 0.02]))
 
     def _save(self) -> None:
         if self.run.ranks.leads:

@@ -123,5 +123,7 @@ def _sample(scene: Scene, config: Architecture, rng: np.random.Generator) -> lis
         )
         rgb, depth = noise.color(rgb, rng), noise.depth(depth, rng)
     cells = -(-side // (2 << len(config.rgb.stages)))
-    seen = labels.detections(scene, picture, lens, camera_to_world, cells)
+    seen = labels.detections(scene, picture, lens, camera_to_world, cells)[
+        : labels.FIRST_DETECTIONS
+    ]
     return [rgb, depth, seen, labels.geometry(scene, pose)]

@@ -23,6 +23,7 @@ from vln_robot.evaluate.metrics import KEYS
 from vln_robot.evaluate.results import summarise
 from vln_robot.evaluate.runner import Evaluation, Evaluator, evaluate
 from vln_robot.language.vocabulary import UNKNOWN, Vocabulary
+from vln_robot.networks.detector import Detector
 from vln_robot.networks.export import export_bundle
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import Bundle, Manifest
@@ -31,8 +32,10 @@ from vln_robot.sim.generate import GENERATOR_VERSION
 from vln_robot.train.batches import Batches
 from vln_robot.train.collect import Collector
 from vln_robot.train.config import TrainConfig, read_config
+from vln_robot.train.detection import decor_of, train_detector
 from vln_robot.train.experience import NO_ACTION, Drive, read_shard, write_shard
 from vln_robot.train.imitation import Learner
+from vln_robot.train.labels import DETECTIONS, ROOMS
 from vln_robot.train.optimise import Run, Stage
 from vln_robot.train.perception import train_perception
 from vln_robot.train.trips import Driver
@@ -43,6 +46,7 @@ from vln_robot.train.wordings import Narrator, core_vocabulary
 from vln_robot.train.wordnet import WordNet
 
 SHARD_EPISODES = 100
+_REUSED = ("perception.pt", "detector.pt", "experience/oracle-*")
 SETTINGS, LATEST = "settings.yaml", "latest"
 
 
@@ -88,8 +92,13 @@ def train(
     total = sum(each.steps for each in rounds)
     stage = Stage(run, "navigator", learner, total, config.rate, config.decay)
     drives: list[Drive] = []
-    until, decor = 0, None
+    until = 0
     for each in rounds:
+        decor = None
+        if config.detector and not (each.labelled or start):
+            assert isinstance(model.rgb, Detector)
+            train_detector(run, model.rgb, config.architecture.rgb.image_size, config.detector)
+            decor = partial(decor_of, config.detector)
         collector = Collector(
             run, model, vocabulary, dataset, config.interiors, labelled=each.labelled, decor=decor
         )
@@ -98,10 +107,8 @@ def train(
         until += each.steps
         if stage.step < until:
             run.log("driving", stage.step, {"kept_to_route": _kept_to_route(new)})
-            gain = getattr(model.rgb, "gain", torch.ones(1))
-            stage.advance(
-                partial(learner.losses, Batches(run, config, narrator, drives, gain)), until
-            )
+            batches = Batches(run, config, narrator, drives, collector.gain)
+            stage.advance(partial(learner.losses, batches), until)
             if config.validation_episodes and validation and not each.labelled:
                 _validate(run, config, partial(export, vocabulary), validation, until)
     if run.ranks.leads:
@@ -158,7 +165,7 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None, inputs: obje
         run.ranks.wait()
         return
     require_vacant(run.folder)
-    if reuse and _adapter(read_config(reuse / SETTINGS, TrainConfig)) != _adapter(config):
+    if reuse and _reusable(read_config(reuse / SETTINGS, TrainConfig)) != _reusable(config):
         raise InputError(
             f"{reuse} has another seed, other encoders or other slips: it can't be reused"
         )
@@ -170,17 +177,19 @@ def _open_folder(run: Run, config: TrainConfig, reuse: Path | None, inputs: obje
                     scratch.write_bytes(msgspec.yaml.encode(content))
         if reuse:
             (run.folder / "experience").mkdir()
-            for source in [*reuse.glob("perception.pt"), *reuse.glob("experience/oracle-*")]:
+            for source in itertools.chain(*map(reuse.glob, _REUSED)):
                 (run.folder / source.relative_to(reuse)).symlink_to(source.resolve())
     run.ranks.wait()
 
 
-def _adapter(config: TrainConfig) -> tuple[object, ...]:
+def _reusable(config: TrainConfig) -> tuple[object, ...]:
     """All that the encoders and the oracle's drives depend on."""
     network = config.architecture
     return (
         config.seed,
         config.perception,
+        config.detector,
+        config.interiors,
         config.imitation.slips,
         network.rgb,
         network.depth,
@@ -190,9 +199,7 @@ def _adapter(config: TrainConfig) -> tuple[object, ...]:
 
 def _initial_model(run: Run, config: TrainConfig, vocabulary: Vocabulary) -> Model:
     """Trained and frozen encoders, pretrained word vectors, and a new policy."""
-    encoders = (
-        None if config.inherit else train_perception(run, config.architecture, config.perception)
-    )
+    encoders = config.perception and train_perception(run, config.architecture, config.perception)
     torch.manual_seed(config.seed)
     model = Model(config.architecture, len(vocabulary))
     if config.words.model:
@@ -261,10 +268,14 @@ def _export(
     shutil.rmtree(folder, ignore_errors=True)
     settings = msgspec.to_builtins(config)
     del settings["architecture"]
+    known = config.architecture.rgb.compress_to
+    detections = start.manifest.detections if start else DETECTIONS[:known]
     manifest = Manifest(
         architecture=config.architecture,
         feels_bumps=True,
-        generator_version=None if dataset.data else GENERATOR_VERSION,
+        generator_version=None if dataset.data else GENERATOR_VERSION if config.interiors else 1,
+        detections=detections,
+        rooms=tuple(name for name in ROOMS if name in detections),
         training=settings | {"ranks": run.ranks.count},
     )
     export_bundle(folder, model, vocabulary, manifest, half=not start)

@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from vln_robot.adapt.student import Pairs
-from vln_robot.adapt.walks import Images, Rig, walk
+from vln_robot.adapt.student import Pairs, Student
+from vln_robot.adapt.walks import Rig, walk
 from vln_robot.core.errors import InputError
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import ENCODERS, Bundle
 from vln_robot.sim.dataset import EpisodeDataset
+from vln_robot.train.decisions import Decisions
 from vln_robot.train.optimise import Run
 
 RIGS_A_WALK = 3
@@ -34,8 +35,9 @@ class Pool:
         walks: int,
         *,
         reproject: bool,
+        decision_weight: float = 0,
     ) -> None:
-        self._device = run.device
+        self._device, self._decision_weight = run.device, decision_weight
         config = bundle.manifest.architecture
         rgb_side, depth_side = config.rgb.image_size, config.depth.image_size
         each = min(RIGS_A_WALK, len(rigs))
@@ -43,11 +45,10 @@ class Pool:
         size = len(indices) * each * FRAMES_A_WALK
         if size * (3 * rgb_side**2 + 2 * depth_side**2) > MOST_BYTES:
             raise InputError(f"{walks} walks need over {MOST_BYTES >> 30} GB a rank: ask for fewer")
-        self._images = Images(
-            np.empty((size, rgb_side, rgb_side, 3), np.uint8),
-            np.empty((size, depth_side, depth_side), np.float16),
-        )
         model, world = Model.from_bundle(bundle).to(run.device), dataset.open()
+        students = [Student(model.get_submodule(name)) for name in ENCODERS]
+        self._decisions = Decisions(bundle, model)
+        self._inputs: dict[str, list[Tensor]] = {name: [] for name in ENCODERS}
         targets: dict[str, list[Tensor]] = {name: [] for name in ENCODERS}
         seen_by: list[int] = []
         poses: list[int] = []
@@ -60,9 +61,18 @@ class Pool:
                 for name, images in zip(ENCODERS, seen.reference.pick(rows), strict=True):
                     features = model.get_submodule(name)(torch.from_numpy(images).to(run.device))
                     targets[name].append(features.half().cpu())
+                if decision_weight:
+                    self._decisions.add(
+                        seen, rows, *(targets[e][-1].to(run.device) for e in ENCODERS)
+                    )
             for rig, pictures in zip(chosen, seen.seen, strict=True):
-                for store, images in zip(self._images, pictures.pick(rows), strict=True):
-                    store[len(poses) : len(poses) + FRAMES_A_WALK] = images
+                for name, student, images in zip(
+                    ENCODERS, students, pictures.pick(rows), strict=True
+                ):
+                    inputs = student.inputs(torch.from_numpy(images).to(run.device)).cpu()
+                    self._inputs[name] += list(
+                        inputs.half() if inputs.is_floating_point() else inputs
+                    )
                 seen_by += [rig] * FRAMES_A_WALK
                 poses += range(n * FRAMES_A_WALK, (n + 1) * FRAMES_A_WALK)
         world.close()
@@ -74,6 +84,14 @@ class Pool:
 
     def draw(self, encoder: str, rows: np.ndarray, count: int, rng: np.random.Generator) -> Pairs:
         rows = rng.choice(rows, count, replace=count > len(rows))
-        images = torch.from_numpy(getattr(self._images, encoder)[rows]).to(self._device)
+        images = torch.stack([self._inputs[encoder][row] for row in rows]).to(self._device)
         targets = self._targets[encoder][self._poses[rows]].to(self._device).float()
-        return Pairs(images.float(), targets)
+
+        def decision_loss(features: Tensor) -> Tensor:
+            return self._decision_weight * self._decisions.loss(
+                encoder, self._poses[rows], features
+            )
+
+        return Pairs(
+            images.float(), targets, None, decision_loss if self._decision_weight else None
+        )

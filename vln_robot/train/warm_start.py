@@ -33,8 +33,8 @@ def inherit(model: Model, vocabulary: Vocabulary, parent: Bundle) -> None:
             if weight.shape != own[name].shape:
                 raise InputError(f"{name} of {parent.folder} doesn't fit this architecture")
             own[name].copy_(weight)
-    gain = model.rgb.gain
-    gain[:known], gain[known:] = old.rgb.gain, NEW_DETECTION_GAIN
+    gain = model.get_buffer("rgb.head.gain")
+    gain[:known], gain[known:] = old.get_buffer("rgb.gain"), NEW_DETECTION_GAIN
     gain[model.config.rgb.compress_to :] = COLOUR_GAIN
     vectors, inherited = model.text.embedding.weight, old.text.embedding.weight
     ids = {word: index for index, word in enumerate(parent.vocabulary.words)}

@@ -18,6 +18,9 @@ class House:
     items: tuple[Item, ...]
     drop_offs: tuple[Rect, ...] = ()  # stairwells; each lies inside one room
 
+    def __hash__(self) -> int:
+        return self.seed
+
     @classmethod
     def generate(cls, seed: int) -> House:
         rng = Random(f"house {seed}")

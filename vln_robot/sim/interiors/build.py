@@ -53,7 +53,7 @@ def build_interior(house: House, decor: Decor) -> Mesh:
                 solids.append(Solid(door_frame(door), woodwork, lamp, label))
             if has_leaves and (leaf := _leaf(house, door)) is not None:
                 solids.append(Solid(leaf, woodwork, lamp, LABELS.index("door")))
-    mesh = Mesh.join([paint(solids), decor.furniture(list(house.items), lamps, rng)])
+    mesh = Mesh.join([paint(solids), decor.furniture(house, lamps, rng)])
     warmth = rng.uniform(-0.04, 0.07)
     light = rng.uniform(0.85, 1.15) * np.array([1 + warmth, 1, 1 - warmth])
     mesh = replace(mesh, tint=(mesh.tint * light).astype(np.float32))

@@ -10,6 +10,7 @@ import numpy as np
 from vln_robot.core.pose import Pose
 from vln_robot.sim.houses.build import LABELS as FIRST_LABELS
 from vln_robot.sim.houses.furnish import Item
+from vln_robot.sim.houses.house import House
 from vln_robot.sim.houses.materials import material, textures
 from vln_robot.sim.interiors.colours import furniture_colour, shade_of
 from vln_robot.sim.interiors.fittings import FITTINGS, model
@@ -31,11 +32,13 @@ class Decor:
         bold = {"wall": 0.3, "ceiling": 0.05}.get(surface, 0.7)
         return material(rng, np.ones(3), (1, 1), bold)._replace(tint=shade_of(colour, rng))
 
-    def furniture(self, items: list[Item], lamps: list[Point], rng: Random) -> Mesh:
+    def furniture(self, house: House, lamps: list[Point], rng: Random) -> Mesh:
         """`lamps` has one for each room."""
-        return paint([one for item in items for one in self._shapes(item, lamps[item.room], rng)])
+        return paint(
+            [one for item in house.items for one in self.shapes(item, lamps[item.room], rng)]
+        )
 
-    def _shapes(self, item: Item, lamp: Point, rng: Random) -> list[Solid]:
+    def shapes(self, item: Item, lamp: Point, rng: Random) -> list[Solid]:
         colours = [item.colour, furniture_colour(rng), furniture_colour(rng)]
         if item.kind == "plant":
             colours[0] = "green"

@@ -29,6 +29,11 @@ def generator_of(split: str) -> int:
     return _known(split)[0]
 
 
+def validation_split(split: str) -> str:
+    """Of the same generator."""
+    return "val_unseen" if generator_of(split) == 1 else "val_v2"
+
+
 def house_seed(split: str, index: int, seed: int = 0) -> int:
     """The index-th house of a split.
 

@@ -157,8 +157,9 @@ PATTERNS = {
     "|{enter} the {next} at the end|take the {doorway} ahead into the {next}|into the {next}",
     "straight out": "go through the {doorway} {ahead}|take the {doorway} {ahead}"
     "|take the {doorway} at the end|go straight through the {doorway}|go in",
-    "door on side": "go out the {doorway} {on side}|take the {doorway} {on side}|exit to your {side}"
-    "|{leave} the {room} by the {doorway} {on side}|through the {doorway} {on side}"
+    "door on side": "go out the {doorway} {on side}|take the {doorway} {on side}"
+    "|exit to your {side}|{leave} the {room} by the {doorway} {on side}"
+    "|through the {doorway} {on side}"
     "|go {side} out of the {room}|the {doorway}'s {on side}, go through|go out {on side}"
     "|out through the {doorway} {on side}|{leave} the {room} through the {doorway} {on side}",
     "door behind": "{leave} the {room} by the {doorway} behind you|take the {doorway} behind you"

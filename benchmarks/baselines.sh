@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Trains the baselines of docs/results.md at one small budget, on the encoders and the oracle's
+# Trains the baselines of docs/compact.md at one small budget, on the encoders and the oracle's
 # drives of the run in $1, and evaluates them. Name baselines after $2 to do only those.
 # It takes up where it was stopped.
 set -euo pipefail
-main=${1:?the folder of the default training run} out=${2:?a folder for the baselines}
+main=${1:?the folder of the run that trained the compact model} out=${2:?a folder for the baselines}
 shift 2
 
 budget=(batch=24 imitation.episodes=6000 imitation.steps=1000 validation_episodes=0
@@ -20,7 +20,8 @@ declare -A changes=(
 for name in ${@:-${!changes[@]}}; do
   read -ra own <<<"${changes[$name]}"
   settings=("${budget[@]}" "${own[@]}")
-  python -m vln_robot train --reuse "$main" --output "$out/$name" --threads 1 "${settings[@]/#/--set=}"
+  python -m vln_robot train --config "$(dirname "$0")/../config/train_compact.yaml" \
+    --reuse "$main" --output "$out/$name" --threads 1 "${settings[@]/#/--set=}"
   for wordings in 1 3; do
     [[ $wordings == 1 || $name == cma || $name == no_leo ]] || continue
     result=$out/$name/test-$wordings

@@ -69,7 +69,7 @@ def look_around(rig: Rig, house: int, *, second: bool) -> Samples:
 def plain_bundle(folder: Path) -> str:
     """The default model without its adapted encoders."""
     if not folder.exists():
-        bundle = Bundle.open()
+        bundle = Bundle.open("compact")
         encoders = {REFERENCE: bundle.manifest.encoders[REFERENCE]}
         manifest = msgspec.structs.replace(bundle.manifest, encoders=encoders)
         replace(bundle, manifest=manifest).copy(folder, {})
@@ -83,7 +83,7 @@ def evaluated(settings: Evaluation) -> list[EpisodeResult]:
 
 def measure(args: argparse.Namespace, house: int, name: str) -> str:
     case = CASES[name]
-    model = "default" if case.meta_trained else plain_bundle(args.folder / "plain")
+    model = args.model if case.meta_trained else plain_bundle(args.folder / "plain")
     noise = parse_spec(preset_parameters("", case.preset)["sim_noise"], SensorNoise)
     noise = replace(noise, **ODD_COLOUR) if case.odd_colour else noise
     rig, bundle = Rig(simulated_camera(case.preset, SIMULATED_SIDE), noise), Bundle.open(model)
@@ -111,6 +111,7 @@ def measure(args: argparse.Namespace, house: int, name: str) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the profiles; finished rows aren't redone")
+    parser.add_argument("--model", default="compact", help="for the rows that aren't plain")
     parser.add_argument("--split", default="test")
     parser.add_argument("--episodes", type=int, default=100)
     parser.add_argument("--only", default="", help="a pattern of rows' names")

@@ -1,6 +1,11 @@
+# The settings of the default model; train_compact.yaml explains those that have no comment here.
+#   torchrun --nproc-per-node 2 -m vln_robot train --output runs/default
+# Change one with `--set dagger.rounds=0`, or copy this file and pass it as `--config`.
+
 seed: 0
-inherit: compact
-interiors: 0.72
+inherit: compact             # the model whose depth encoder, words and policy are the start
+interiors: 0.72              # the share of houses from generator 2
+
 architecture:
   policy: cma
   pooling: mean
@@ -14,20 +19,38 @@ architecture:
   depth_size: 128
   position_size: 32
   action_size: 32
-  map_size: 96
+  map_size: 96               # of the local map's embedding
   state_size: 256
   state_rnn: LSTM
-  judges_route: true
-detector: {furniture: /usr/share/sweethome3d/furniture, textures: ../shared/data/textures, pictures: 8000, steps: 2500, batch: 64, rate: 0.003}
+  judges_route: true         # it learns whether what it sees fits the words, for its confidence
+
+detector:                    # a linear head on frozen DINOv2 learns the renderer's labels
+  furniture: /usr/share/sweethome3d/furniture   # Debian's sweethome3d-furniture; "" for our own shapes
+  textures: ../shared/data/textures   # images, and an index.json with each one's file, name, category and width_m
+  pictures: 6400
+  steps: 2500
+  batch: 64
+  rate: 0.003
+
 words:
   model: sentence-transformers/all-MiniLM-L12-v2
   widen: true
   wordnet: /usr/share/wordnet
   casual: 0.4
   noise: 0.25
+
 imitation: {episodes: 1500, steps: 500, slips: 0.03}
-dagger: {rounds: 7, first_round: 2, bumps: 0.015, misled: 0.05, episodes: 1500, steps: 1000}
-encoded: {rounds: 1, episodes: 400, steps: 800}
+
+dagger:                      # these rounds and the imitation see spoilt labels, not DINOv2
+  rounds: 7
+  first_round: 2             # the oracle's share starts as low as in this round, since the policy is inherited
+  bumps: 0.015
+  misled: 0.05               # the share of drives on another route's words
+  episodes: 1500
+  steps: 1000
+
+encoded: {rounds: 1, episodes: 300, steps: 800}   # the last rounds, through the real encoder
+
 loss: {inflection: 2.0, progress: 1.0, bearing: 0.5, attention: 0.1, on_route: 0.4}
 wordings: 3
 batch: 32
@@ -35,3 +58,4 @@ rate: 0.001
 decay: 0.15
 dropout: 0.12
 validation_episodes: 0
+confidence_episodes: 200     # of the validation episodes, that the confidence is fitted to

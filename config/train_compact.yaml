@@ -1,5 +1,5 @@
-# The settings of the default model:
-#   torchrun --nproc-per-node 2 -m vln_robot train --output runs/default
+# The settings of the compact model, and of `train --start`:
+#   torchrun --nproc-per-node 2 -m vln_robot train --config config/train_compact.yaml --output runs/compact
 # Change one with `--set dagger.rounds=0`, or copy this file and pass it as `--config`.
 
 seed: 0

@@ -27,13 +27,21 @@ def train(folder: Path, run: str) -> None:
     methods, changes = RUNS[run]
     if not (folder / "runs" / run / "bundle").exists():
         options = [f"--method={name}" for name in methods] + [f"--set={one}" for one in changes]
-        command = [sys.executable, "-m", "vln_robot", "meta-train", "--threads=1", *options]
+        command = [
+            sys.executable,
+            "-m",
+            "vln_robot",
+            "meta-train",
+            "--model=compact",
+            "--threads=1",
+            *options,
+        ]
         subprocess.run([*command, "--output", folder / "runs" / run], check=True)
 
 
 def model_of(args: argparse.Namespace, cell: Cell) -> str:
     """Seq2Seq was trained on the same reference encoders, so it takes the same adapted ones."""
-    model = "default" if cell.run == "shipped" else str(args.folder / "runs" / cell.run / "bundle")
+    model = "compact" if cell.run == "shipped" else str(args.folder / "runs" / cell.run / "bundle")
     if cell.navigator == "cma":
         return model
     folder = args.folder / "runs" / f"seq2seq-{cell.run}"

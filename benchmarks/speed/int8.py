@@ -62,16 +62,20 @@ def report(title: str, bundle: Bundle, trials: Sequence[Trial]) -> None:
 
 
 def compare_success(episodes: int = 500) -> None:
-    """Of the default model, from a 640×480 camera."""
+    """Of the compact model, from a 640×480 camera."""
     camera = Camera(0.4, color=Intrinsics.from_hfov(640, 480, 70))
     runs = [
         evaluate(
-            Evaluator(Evaluation(split="test", episodes=episodes, camera=camera, precision=each))
+            Evaluator(
+                Evaluation(
+                    "compact", split="test", episodes=episodes, camera=camera, precision=each
+                )
+            )
         )
         for each in ("fp32", "int8")
     ]
     rates = [summarise(run)["sr"] for run in runs]
-    print(f"default, 640x480: SR {rates[0]:.1%} to {rates[1]:.1%}", compare(*runs)["sr_interval"])
+    print(f"compact, 640x480: SR {rates[0]:.1%} to {rates[1]:.1%}", compare(*runs)["sr_interval"])
 
 
 if __name__ == "__main__":
@@ -82,7 +86,10 @@ if __name__ == "__main__":
     start, run = untrained(args.folder / "untrained"), args.folder / "run"
     changes = [f"--set={change}" for change in BRIEFLY.split()]
     main(["train", f"--start={start.folder}", f"--output={run}", "--threads=1", *changes])
-    for name, bundle in (("paper size", Bundle.open(run / "bundle")), ("default", Bundle.open())):
+    for name, bundle in (
+        ("paper size", Bundle.open(run / "bundle")),
+        ("compact", Bundle.open("compact")),
+    ):
         rigs = [Rig(bundle.camera)]
         walks = simulated_trials(bundle, EpisodeDataset("test"), rigs, reproject=False)
         report(f"{name}, test houses:", bundle, walks)

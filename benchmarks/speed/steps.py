@@ -91,10 +91,11 @@ def time_steps(threads: int) -> None:
             ("paper size, int8, three wordings", paper, None, "int8", 3),
             ("default, fp32", "default", None, "fp32", 1),
             ("default", "default", None, "auto", 1),
-            ("default, three wordings", "default", None, "auto", 3),
             ("default, 640x480", "default", VGA, "auto", 1),
             ("default, 640x480, three wordings", "default", VGA, "auto", 3),
             ("default, 1280x720", "default", HD, "auto", 1),
+            ("compact", "compact", None, "auto", 1),
+            ("compact, 640x480", "compact", VGA, "auto", 1),
         ]:
             steps[title] = ours(Navigator.load(model, camera, "cpu", precision, threads), wordings)
         report(steps)

@@ -38,20 +38,28 @@ def samples():
 def folder(samples, tmp_path_factory):
     folder = tmp_path_factory.mktemp("profile")
     samples.save(new_samples_file(folder))
-    assert main(["calibrate", "--samples", str(folder), "--adaptation", "finetune"]) == 0
+    assert (
+        main(["calibrate", "--model=compact", "--samples", str(folder), "--adaptation", "finetune"])
+        == 0
+    )
     return folder
 
 
 def test_a_profile_has_the_mount_and_what_improved(folder, cli):
-    notes = Profile.open(folder, Bundle.open()).notes
+    notes = Profile.open(folder, Bundle.open("compact")).notes
     assert not disagreement(TRUE, notes.camera)
     assert notes.errors["depth"].kept
     assert notes.errors["depth"].after < 0.8 * notes.errors["depth"].before
     assert Image.open(folder / "before_and_after.png").width > 800
     rates = [
-        cli("evaluate", "--episodes=5", "--threads=1", "--camera=height=0.35,pitch=-6", option)[1][
-            "sr"
-        ]
+        cli(
+            "evaluate",
+            "--model=compact",
+            "--episodes=5",
+            "--threads=1",
+            "--camera=height=0.35,pitch=-6",
+            option,
+        )[1]["sr"]
         for option in ("--adaptation=none", f"--profile={folder}")
     ]
     assert rates[1] > rates[0]
@@ -72,6 +80,12 @@ def test_another_camera_or_bundle_is_refused(folder, world, tmp_path):
         Navigator.load(profile=other)
 
 
+def test_a_profile_selects_its_shipped_model_unless_another_is_named(folder):
+    assert Navigator.load(profile=folder).bundle.folder.name == "compact"
+    with pytest.raises(InputError, match="name the model compact"):
+        Navigator.load("default", profile=folder)
+
+
 def test_a_profile_of_the_first_format_opens_whole(folder, tmp_path):
     old = shutil.copytree(folder, tmp_path / "old")
     notes = json.loads((old / "profile.json").read_text()) | {"format_version": 1}
@@ -87,7 +101,7 @@ def test_a_profile_of_the_first_format_opens_whole(folder, tmp_path):
 
 @pytest.mark.parametrize("renames", [0, 1])
 def test_a_kill_leaves_the_old_profile_whole(folder, tmp_path, monkeypatch, renames):
-    bundle, copy = Bundle.open(), shutil.copytree(folder, tmp_path / "copy")
+    bundle, copy = Bundle.open("compact"), shutil.copytree(folder, tmp_path / "copy")
     old = Profile.open(copy, bundle)
     new = Profile.of(bundle, "auto", EncoderWeights(), TRUE, TRUE, {})
     allowed, rename = [1] * renames, Path.replace
@@ -110,14 +124,16 @@ def test_dark_blurred_and_repeated_samples_are_rejected(samples, tmp_path, cli):
     assert faults == {2: "dark", 5: "blurred", 9: "repeated", 14: "repeated"}
     rgb //= 12
     spoilt.save(tmp_path / "dark.safetensors")
-    status, _, error = cli("calibrate", "--samples", tmp_path / "dark.safetensors")
+    status, _, error = cli(
+        "calibrate", "--model=compact", "--samples", tmp_path / "dark.safetensors"
+    )
     assert (status, "lights" in error) == (1, True)
     assert not (tmp_path / "profile.json").exists()
 
 
 def test_nothing_is_kept_that_does_not_improve(tmp_path, cli):
     options = ["--source=sim", "--camera=height=1.25", f"--profile={tmp_path}"]
-    status, result, _ = cli("calibrate", *options)
+    status, result, _ = cli("calibrate", "--model=compact", *options)
     assert (status, result["profile"]) == (0, "")
     assert not any(kept for _, _, kept in result["errors"].values())
     assert len(Samples.read(tmp_path).poses) > 600
@@ -126,5 +142,5 @@ def test_nothing_is_kept_that_does_not_improve(tmp_path, cli):
 @pytest.mark.parametrize("keep", [0, 100, -100])
 def test_a_cut_file_of_samples_is_named(folder, tmp_path, cli, keep):
     (tmp_path / "cut").write_bytes(next(folder.glob("samples-*")).read_bytes()[:keep])
-    status, _, error = cli("calibrate", "--samples", tmp_path / "cut")
+    status, _, error = cli("calibrate", "--model=compact", "--samples", tmp_path / "cut")
     assert (status, "damaged" in error) == (2, True)

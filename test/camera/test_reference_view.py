@@ -90,7 +90,7 @@ def test_a_real_frame_is_rendered_from_its_neighbours(shared):
 
 
 def test_auto_changes_nothing_on_the_reference_camera(navigator, world, episode):
-    plain = Navigator.load(adaptation="none", device="cpu", threads=1)
+    plain = Navigator.load("compact", adaptation="none", device="cpu", threads=1)
     trips = []
     for each in (navigator, plain):
         world.reset(episode)
@@ -99,7 +99,9 @@ def test_auto_changes_nothing_on_the_reference_camera(navigator, world, episode)
 
 
 def test_without_a_pose_steps_are_taken_to_be_exact(world, episode):
-    with_pose, without = (Navigator.load(camera=LOW, device="cpu", threads=1) for _ in range(2))
+    with_pose, without = (
+        Navigator.load("compact", camera=LOW, device="cpu", threads=1) for _ in range(2)
+    )
     for each in (with_pose, without):
         each.reset(episode.wordings)
     for _ in range(10):

@@ -33,8 +33,10 @@ def two_runs(navigator, world, episode):
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-3), ("fp16", 0.02)])
 @pytest.mark.parametrize(("backend", "device"), BACKENDS)
 def test_every_backend_decides_alike(world, episode, backend, device, precision, tolerance):
-    plain = Navigator.load(device="cpu", precision="fp32", threads=1)
-    other = Navigator.load(device=device, precision=precision, threads=1, backend=backend)
+    plain = Navigator.load("compact", device="cpu", precision="fp32", threads=1)
+    other = Navigator.load(
+        "compact", device=device, precision=precision, threads=1, backend=backend
+    )
     assert (other.device, other.precision) == (device, precision)
     tolerance /= 10 if (device, precision) == ("cpu", "fp32") else 1
     np.testing.assert_allclose(
@@ -44,7 +46,7 @@ def test_every_backend_decides_alike(world, episode, backend, device, precision,
 
 @pytest.mark.parametrize("backend", ["onnx", "torch"])
 def test_a_decision_taken_back_is_made_again(frame, backend):
-    navigator = Navigator.load(backend=backend, threads=1)
+    navigator = Navigator.load("compact", backend=backend, threads=1)
     navigator.reset("Turn left and leave the room.")
     first, second = (navigator.step(*frame).probabilities for _ in range(2))
     navigator.take_back()
@@ -58,13 +60,13 @@ def test_a_decision_taken_back_is_made_again(frame, backend):
 )
 def test_a_missing_gpu_is_named(asked):
     with pytest.raises(VlnError, match=r"(CUDA|TensorRT) was asked for"):
-        Navigator.load(**asked)
+        Navigator.load("compact", **asked)
 
 
 @pytest.mark.skipif(gpu_present(), reason="there is a GPU")
 def test_a_driver_without_its_libraries_leaves_auto_on_the_cpu(monkeypatch, capsys):
     monkeypatch.setattr("vln_robot.runtime.onnx_session.gpu_present", lambda: True)
-    navigator = Navigator.load()
+    navigator = Navigator.load("compact")
     assert (navigator.device, navigator.precision) == ("cpu", "int8")
     assert not capsys.readouterr().out  # which --json keeps for JSON
 

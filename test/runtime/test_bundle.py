@@ -5,7 +5,6 @@ import pytest
 
 from vln_robot import InputError, Navigator
 from vln_robot.runtime.bundle import Bundle
-from vln_robot.sim.houses.house import GENERATOR_VERSION
 
 FILES = [
     "manifest.json",
@@ -19,15 +18,16 @@ FILES = [
 
 @pytest.fixture
 def copy(tmp_path):
-    return shutil.copytree(Bundle.open().folder, tmp_path / "bundle")
+    return shutil.copytree(Bundle.open("compact").folder, tmp_path / "bundle")
 
 
-def test_the_default_bundle_is_small_and_of_this_generator():
-    bundle = Bundle.open()
+@pytest.mark.parametrize(("name", "generator"), [("compact", 1), ("default", 2)])
+def test_a_shipped_bundle_is_small_and_names_its_generator(name, generator):
+    bundle = Bundle.open(name)
     sizes = {path.name: path.stat().st_size for path in bundle.folder.iterdir()}
     assert sum(sizes.values()) < 40e6
-    assert max(size for name, size in sizes.items() if name.endswith(".onnx")) < 100e3
-    assert bundle.manifest.generator_version == GENERATOR_VERSION
+    assert max(size for name, size in sizes.items() if name.endswith(".onnx")) < 300e3
+    assert bundle.manifest.generator_version == generator
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -40,10 +40,22 @@ def test_a_cut_or_missing_file_is_named(copy, name):
         Navigator.load(copy, precision="fp32")
 
 
+def test_a_bundle_of_the_third_format_decides_as_it_did(copy, navigator, frame):
+    manifest = json.loads((copy / "manifest.json").read_text()) | {"format_version": 3}
+    del manifest["detections"], manifest["rooms"]
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    decisions = []
+    for one in (Navigator.load(copy, device="cpu", threads=1), navigator):
+        one.reset("turn left")
+        decisions.append(one.step(*frame))
+    assert (decisions[0].probabilities == decisions[1].probabilities).all()
+    assert decisions[0].confidence is None
+
+
 def test_a_manifest_saved_on_windows_opens(copy):
     path = copy / "manifest.json"
     path.write_bytes(path.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
-    assert Bundle.open(copy).manifest == Bundle.open().manifest
+    assert Bundle.open(copy).manifest == Bundle.open("compact").manifest
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,10 @@ from vln_robot.runtime.hardware import int8_saturates
 
 
 def test_auto_takes_int8_only_once_it_has_been_checked(cli, tmp_path):
-    bundle, failed = Bundle.open(), Agreement(moves=1000, same_moves=970, stops=10, same_stops=10)
+    bundle, failed = (
+        Bundle.open("compact"),
+        Agreement(moves=1000, same_moves=970, stops=10, same_stops=10),
+    )
     bundle.copy(tmp_path / "unchecked", {REFERENCE: EncoderWeights()})
     bundle.copy(
         tmp_path / "failed",
@@ -36,7 +39,7 @@ def test_int8_stays_near_fp32_on_real_frames(shared, monkeypatch, saturates):
     monkeypatch.setattr("vln_robot.runtime.onnx_session.int8_saturates", lambda: saturates)
     paths, odds = sorted(shared.glob("data/rgbd/7scenes/*.color.jpg"))[::4], []
     for precision in ("fp32", "int8"):
-        navigator = Navigator.load(device="cpu", precision=precision, adaptation="none")
+        navigator = Navigator.load("compact", device="cpu", precision=precision, adaptation="none")
         navigator.reset("Pass the table and stop by the chair.")
         for path in paths:
             depth = np.array(Image.open(str(path).replace("color.jpg", "depth.png"))) % 65535 / 1000
@@ -50,7 +53,7 @@ def test_int8_needs_no_cache_and_gives_the_same_from_one(tmp_path, monkeypatch, 
     results = []
     for folder in ("a file", "cache", "cache"):
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / folder))
-        navigator = Navigator.load(precision="int8")
+        navigator = Navigator.load("compact", precision="int8")
         navigator.reset("go to the kitchen")
         results.append(navigator.step(*frame).probabilities)
     assert len(list(tmp_path.glob("cache/**/*.onnx"))) == 1

@@ -20,13 +20,21 @@ from vln_robot.train.meta_config import MetaConfig
 
 LOW = Camera(height=0.5)
 SMALL = ["cameras=[{height: 0.5}, {height: 0.6}]", "drawn.count=0", "walks=3", "inner.steps=2"]
+SMALL += ["decision_loss=0.1"]
 for method in METHODS:
     SMALL += [f"{method}.rgb.{change}" for change in ("steps=2", "batch=2", "meta_every=2")]
     SMALL += [f"{method}.depth.steps=40"]
 
 
 def arguments(folder, *more):
-    return ["meta-train", "--output", str(folder), *(f"--set={one}" for one in SMALL), *more]
+    return [
+        "meta-train",
+        "--model=compact",
+        "--output",
+        str(folder),
+        *(f"--set={one}" for one in SMALL),
+        *more,
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +56,15 @@ def depth_error(bundle, encoder_weights, world, episode, reproject=False):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_only_the_encoders_learn(trained, method):
-    before, after = Bundle.open().weights(), trained.weights(trained.encoder_weights(method))
+    before, after = (
+        Bundle.open("compact").weights(),
+        trained.weights(trained.encoder_weights(method)),
+    )
     assert before.keys() == after.keys()
     changed = {name for name in before if before[name].tobytes() != after[name].tobytes()}
     assert {name.partition(".")[0] for name in changed} == {"rgb", "depth"}
     assert not [name for name in changed if "running_" in name or name.endswith("gain")]
-    assert trained.checksum == Bundle.open().checksum
+    assert trained.checksum == Bundle.open("compact").checksum
     assert trained.manifest.encoders[method].int8.moves > 200
 
 
@@ -75,7 +86,7 @@ def test_a_run_resumes_and_refuses_other_settings(trained, tmp_path, cli):
 
 
 def test_shots_help_and_are_drawn_anew(world, episode):
-    bundle = Bundle.open()
+    bundle = Bundle.open("compact")
     first, second = (
         few_shot_profile(bundle, "finetune", Rig(LOW), EpisodeDataset(), k) for k in (0, 1)
     )
@@ -92,7 +103,7 @@ def test_shots_help_and_are_drawn_anew(world, episode):
 )
 def test_the_shipped_encoders_drive_a_low_robot(cli, adaptation, least, most):
     options = ["--camera=height=0.3", "--episodes=6", f"--adaptation={adaptation}", "--threads=1"]
-    assert least <= cli("evaluate", *options)[1]["sr"] <= most
+    assert least <= cli("evaluate", "--model=compact", *options)[1]["sr"] <= most
 
 
 def test_a_first_format_bundle_opens_and_adapts_by_geometry(first_format, frame):
@@ -104,11 +115,14 @@ def test_a_first_format_bundle_opens_and_adapts_by_geometry(first_format, frame)
     with pytest.raises(InputError, match="meta-train --method affine"):
         Navigator.load(first_format, adaptation="affine")
     with pytest.raises(InputError, match="needs samples"):
-        Navigator.load(adaptation="maml")
+        Navigator.load("compact", adaptation="maml")
 
 
-def test_the_shipped_config_is_the_shipped_encoders():
-    settings = msgspec.to_builtins(read_config(resource("config", "meta_train.yaml"), MetaConfig))
+@pytest.mark.parametrize(
+    ("model", "file"), [("default", "meta_train_dinov2"), ("compact", "meta_train")]
+)
+def test_the_shipped_config_is_the_shipped_encoders(model, file):
+    settings = msgspec.to_builtins(read_config(resource("config", f"{file}.yaml"), MetaConfig))
     settings = json.loads(json.dumps(settings))
     for method in METHODS:
-        assert Bundle.open().manifest.encoders[method].training.items() <= settings.items()
+        assert Bundle.open(model).manifest.encoders[method].training.items() <= settings.items()

@@ -27,7 +27,8 @@ SMALL = {
 
 def arguments(folder, **changes):
     settings = [f"--set={key}={value}" for key, value in (SMALL | changes).items()]
-    return ["train", "--output", str(folder), "--device", "cpu", "--threads", "1", *settings]
+    config = f"--config={resource('config', 'train_compact.yaml')}"
+    return ["train", config, "--output", str(folder), "--device=cpu", "--threads=1", *settings]
 
 
 def train(folder, *more, **changes):
@@ -102,7 +103,7 @@ def test_other_or_wrong_settings_leave_a_run_alone(run, cli, changes, message):
 
 
 def test_the_oracles_share_is_the_papers():
-    path = resource("config", "train.yaml")
+    path = resource("config", "train_compact.yaml")
     seq2seq = read_config(
         path, TrainConfig, ["architecture.policy=seq2seq", "architecture.bidirectional=false"]
     )
@@ -114,8 +115,32 @@ def test_the_oracles_share_is_the_papers():
     ]
 
 
-def test_the_shipped_config_is_the_shipped_models():
-    manifest = Bundle.open().manifest
-    settings = msgspec.to_builtins(read_config(resource("config", "train.yaml"), TrainConfig))
-    assert settings.pop("architecture") == msgspec.to_builtins(manifest.architecture)
-    assert settings.items() <= manifest.training.items()
+@pytest.mark.parametrize(("model", "file"), [("default", "train"), ("compact", "train_compact")])
+def test_the_shipped_config_is_the_shipped_models(model, file):
+    manifest = Bundle.open(model).manifest
+    config = read_config(resource("config", f"{file}.yaml"), TrainConfig)
+    trained = manifest.training | {"architecture": manifest.architecture}
+    del trained["ranks"]
+    assert msgspec.convert(trained, TrainConfig, from_attributes=True) == config
+
+
+def test_a_navigator_on_dinov2_inherits_and_ends_as_a_bundle_without_its_backbone(tmp_path):
+    changes = {
+        "architecture.rgb.image_size": 56,
+        "detector": '{furniture: "", textures: "", pictures: 16, steps: 3, batch: 4, rate: 0.003}',
+        "words": SMALL["words"],
+        "imitation": "{episodes: 4, steps: 2, slips: 0.03}",
+        "dagger": "{rounds: 1, bumps: 0.1, misled: 0.5, episodes: 4, steps: 2}",
+        "encoded": "{rounds: 1, episodes: 1, steps: 2}",
+        "batch": 4,
+        "confidence_episodes": 0,
+    }
+    settings = [f"--set={key}={value}" for key, value in changes.items()]
+    command = [sys.executable, "-m", "vln_robot", "train", "--output", tmp_path, "--threads=1"]
+    subprocess.run([*command, *settings], check=True)
+    bundle, parent = Bundle.open(tmp_path / "bundle"), Bundle.open("compact")
+    assert (bundle.folder / "weights.safetensors").stat().st_size < 10e6
+    ours, theirs = (one.weights(graphs=["depth", "policy"]) for one in (bundle, parent))
+    assert all((ours[name] == theirs[name]).all() for name in ours if name.startswith("depth."))
+    assert 0 < np.abs(ours["policy.action.weight"] - theirs["policy.action.weight"]).max() < 0.02
+    assert bundle.manifest.encoders["reference"].int8.moves > 200

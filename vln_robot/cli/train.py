@@ -16,13 +16,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--start", metavar="NAME|DIR", help="train on from this model")
     add_world(parser)
-    parser.add_argument("--validation", metavar="FILE", help="episodes to validate --data on")
+    parser.add_argument(
+        "--validation", metavar="FILE", help="episodes to validate, and to fit the confidence, on"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     from vln_robot.train.config import TrainConfig, read_config
 
-    config = read_config(args.config or resource("config", "train.yaml"), TrainConfig, args.set)
+    shipped = "train_compact.yaml" if args.start else "train.yaml"
+    config = read_config(args.config or resource("config", shipped), TrainConfig, args.set)
     session = start_run(args, config.seed)
 
     from vln_robot.runtime.bundle import Bundle

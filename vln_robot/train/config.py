@@ -64,6 +64,15 @@ class DetectorConfig(Record, frozen=True, kw_only=True):
     batch: Count
     rate: Share
 
+    def check_folders(self) -> None:
+        """At once, though they are read only late in a run."""
+        for folder in (self.furniture, self.textures) if self.furniture else ():
+            if not Path(folder).expanduser().is_dir():
+                raise InputError(
+                    f"there is no folder {folder}: see `detector` in config/train.yaml, or train "
+                    'on our own shapes with --set detector.furniture=""'
+                )
+
 
 class EncodedConfig(Record, frozen=True, kw_only=True):
     """Rounds of DAgger with the real RGB encoder, after those on the renderer's labels."""
@@ -99,6 +108,7 @@ class TrainConfig(Record, frozen=True, kw_only=True):
     decay: Share
     dropout: Share
     validation_episodes: CountOrNone
+    confidence_episodes: CountOrNone = 0
 
     def check_new_network(self) -> None:
         """What a network needs if it isn't taken from a bundle."""

@@ -23,14 +23,17 @@ from vln_robot.evaluate.metrics import KEYS
 from vln_robot.evaluate.results import summarise
 from vln_robot.evaluate.runner import Evaluation, Evaluator, evaluate
 from vln_robot.language.vocabulary import UNKNOWN, Vocabulary
+from vln_robot.navigator import Navigator
 from vln_robot.networks.detector import Detector
 from vln_robot.networks.export import export_bundle
 from vln_robot.networks.model import Model
 from vln_robot.runtime.bundle import Bundle, Manifest
 from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.sim.generate import GENERATOR_VERSION
+from vln_robot.sim.routes.splits import validation_split
 from vln_robot.train.batches import Batches
 from vln_robot.train.collect import Collector
+from vln_robot.train.confidence import fit_confidence, validation_stops
 from vln_robot.train.config import TrainConfig, read_config
 from vln_robot.train.detection import decor_of, train_detector
 from vln_robot.train.experience import NO_ACTION, Drive, read_shard, write_shard
@@ -67,7 +70,8 @@ def train(
         raise InputError("only generated houses can teach encoders and words: give --start MODEL")
     if start and reuse:
         raise InputError("--reuse is for new models: leave it out, or leave out --start")
-    validation = validation or (None if dataset.data else EpisodeDataset("val_unseen"))
+    split = "train_v2" if config.interiors else "train"
+    validation = validation or (None if dataset.data else EpisodeDataset(validation_split(split)))
     for each in filter(None, (dataset, validation)):
         each.check()
     if start:
@@ -78,6 +82,8 @@ def train(
     _open_folder(run, config, reuse, inputs)
     if bundle.exists():
         return bundle
+    if config.detector and not start:
+        config.detector.check_folders()
     words, widen = config.words, config.words.widen and not start
     wordnet = WordNet(Path(words.wordnet)) if widen and words.wordnet else None
     vocabulary = start.vocabulary if start else core_vocabulary()
@@ -116,7 +122,9 @@ def train(
             word_model = WordModel(run, config.words.model)
             vocabulary = widen_vocabulary(model.text, vocabulary, word_model, wordnet)
         unchecked = Bundle.open(export(vocabulary))
-        add_int8(unchecked, bundle, dataclasses.replace(dataset, split="val_unseen"))
+        if config.architecture.judges_route and validation:
+            unchecked = _with_confidence(unchecked, validation, config.confidence_episodes)
+        add_int8(unchecked, bundle, dataclasses.replace(dataset, split=validation_split(split)))
     run.ranks.wait()
     return bundle
 
@@ -254,6 +262,14 @@ def _validate(
         tqdm.write(
             f"step {step}: val_unseen SR {summary['sr']:.0%}, SPL {summary['spl']:.0%}", sys.stderr
         )
+
+
+def _with_confidence(bundle: Bundle, validation: EpisodeDataset, episodes: int) -> Bundle:
+    wordings = dataclasses.replace(validation, each_wording=True)
+    navigator = Navigator.load(bundle.folder, threads=torch.get_num_threads())
+    stops = validation_stops(navigator, wordings, min(episodes, len(wordings.listed) or episodes))
+    manifest = msgspec.structs.replace(bundle.manifest, confidence=fit_confidence(stops))
+    return dataclasses.replace(bundle, manifest=manifest)
 
 
 def _export(

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Evaluates the default model for docs/results.md, into the folder $1. Name rows after it to do
+# Evaluates the compact model for docs/compact.md, into the folder $1. Name rows after it to do
 # only those. It takes up where it was stopped. THREADS limits the cores that it uses.
 set -euo pipefail
 out=${1:?a folder for the results} here=$(dirname "$0")
@@ -22,6 +22,6 @@ for name in ${@:-${!rows[@]}}; do
   read -ra options <<<"${rows[$name]}"
   echo "$name"
   [[ -d $out/$name ]] ||
-    python -m vln_robot evaluate "${options[@]}" --precision fp32 \
+    python -m vln_robot evaluate "${options[@]}" --model compact --precision fp32 \
       --threads "${THREADS:-2}" --output "$out/$name"
 done

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from vln_robot import Action, Camera, Navigator
+from vln_robot.adapt.shots import few_shot_profile
+from vln_robot.adapt.walks import Rig
+from vln_robot.runtime.confidence import CUES
+from vln_robot.sim.dataset import EpisodeDataset
+from vln_robot.train.confidence import Stop, fit_confidence
+
+
+@pytest.fixture(scope="module")
+def default():
+    return Navigator.load(device="cpu", threads=1)
+
+
+def test_it_follows_routes_in_an_outside_home_and_doubts_other_words(cli, shared):
+    options = ["evaluate", "--data", shared / "data/homes/routes_val.json.gz", "--episodes=8"]
+    told = cli(*options, "--threads=1")[1]
+    misled = cli(*options, "--threads=1", "--ablate=language")[1]
+    assert told["sr"] >= 0.6
+    assert told["arrived"] > misled["arrived"]
+
+
+def test_only_a_stop_is_doubted_and_a_decision_taken_back_leaves_no_trace(default, world):
+    default.reset("Go down the stairs, pass the blue bathtub and stop by the crib on the porch.")
+    least, camera = default.bundle.manifest.confidence.least, default.bundle.sized()
+    for _ in range(150):
+        frame = world.observe(camera)
+        first = default.step(*frame, world.odometry)
+        default.take_back()
+        decision = default.step(*frame, world.odometry)
+        assert decision.confidence == pytest.approx(first.confidence, abs=0.02)
+        assert decision.unsure == (decision.action == Action.STOP and decision.confidence < least)
+        if decision.action == Action.STOP:
+            break
+        world.step(decision.action)
+    assert decision.unsure
+
+
+def test_its_ids_are_its_own_and_it_knows_everyday_words(default, navigator):
+    text = "Do not go into the turquoise ensuite; wait by the radiator."
+    assert default.vocabulary.encode(text) != navigator.vocabulary.encode(text)
+    default.reset(text)
+    assert not default.instruction.unknown_words
+
+
+def test_torch_decides_as_onnx_runtime_does(frame):
+    results = []
+    for backend in ("onnx", "torch"):
+        navigator = Navigator.load(device="cpu", precision="fp32", threads=1, backend=backend)
+        navigator.reset("Turn left and go into the kitchen.")
+        decisions = [navigator.step(*frame) for _ in range(3)]
+        results.append([[*one.probabilities, one.confidence] for one in decisions])
+    np.testing.assert_allclose(*results, atol=1e-3)
+
+
+def test_shots_adapt_the_head_and_never_dinov2(default, monkeypatch):
+    monkeypatch.setattr("vln_robot.adapt.shots.CHECKED_WALKS", 1)
+    bundle = default.bundle
+    profile = few_shot_profile(bundle, "maml", Rig(Camera(hfov=60)), EpisodeDataset(), 0)
+    adapted, start = profile.encoder_weights.weights(), bundle.encoder_weights("maml").weights()
+    assert not [name for name in adapted if "backbone" in name]
+    assert (adapted["rgb.head.patch.weight"] != start["rgb.head.patch.weight"]).any()
+
+
+def test_a_fitted_confidence_is_calibrated():
+    rng = np.random.default_rng(0)
+    cues = rng.normal(3, 2, (3000, CUES))
+    chances = 1 / (1 + np.exp(cues[:, 1] - cues[:, 0]))
+    stops = [Stop(list(x), rng.random() < p, False) for x, p in zip(cues, chances, strict=True)]
+    model = fit_confidence(stops)
+    assert np.abs([model(x) for x in cues] - chances).mean() < 0.02
+    assert fit_confidence([stop for stop in stops if stop.success]) is None

@@ -42,7 +42,7 @@ words:
 imitation: {episodes: 1500, steps: 500, slips: 0.03}
 
 dagger:                      # these rounds and the imitation see spoilt labels, not DINOv2
-  rounds: 7
+  rounds: 5
   first_round: 2             # the oracle's share starts as low as in this round, since the policy is inherited
   bumps: 0.015
   misled: 0.05               # the share of drives on another route's words

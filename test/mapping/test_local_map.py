@@ -56,7 +56,7 @@ def test_a_bump_into_something_unseen_counts_for_a_while(open_floor):
     memory = LocalMap()
     look(open_floor, memory)
     memory.bump(open_floor.odometry)
-    reaches = [reach_m(look(open_floor, memory)) for _ in range(12)]
+    reaches = [reach_m(look(open_floor, memory)) for _ in range(local_map.BUMP_FRAMES + 1)]
     assert reaches[0] < 0.25 < reaches[-1]
 
 

@@ -23,11 +23,12 @@ PIXELS = 96 * 96  # of a depth image that are used
 RANGE_M, CELL_M, SEEN_CELL_M = 4.5, 0.04, 0.16
 FLOOR_M, FLOOR_SLOPE, TOP_M = 0.06, 0.025, 1.5  # what lies between is in the way
 RADIUS_M, MOST_REACH_M = 0.195, 1.5  # the training body, and a little
-MOST_FRAMES, BUMP_FRAMES = 80, 8  # for which a point, and an unexplained bump, are kept
+MOST_FRAMES, BUMP_FRAMES = 80, 30  # for which a point, and an unexplained bump, are kept
 MOST_POINTS = 12_000
 HEADINGS, BEAMS = 24, 48
 _SIDE, _SEEN_SIDE = 256, 64  # of the two grids, which wrap round
 _ODOMETRY_SIGNS = (-1, 1, -1, -1, 1, -1, 1, 1)
+BLOCKED_AHEAD = HEADINGS  # the index of that feature
 SIZE = 3 * HEADINGS + BEAMS + len(_ODOMETRY_SIGNS)
 
 
@@ -71,7 +72,7 @@ class LocalMap:
 
     def bump(self, pose: Pose) -> None:
         """Notes a refused forward step, unless something that was seen explains it."""
-        if _rings(self._points, self._seen, *pose, self._frame)[HEADINGS] == 0:
+        if _rings(self._points, self._seen, *pose, self._frame)[BLOCKED_AHEAD] == 0:
             unseen = (*pose.ahead(RADIUS_M + 0.8 * STEP_M).xy, 0.1, self._frame + BUMP_FRAMES)
             self._points = np.vstack([self._points, unseen])
 

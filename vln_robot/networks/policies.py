@@ -18,7 +18,9 @@ from torch import Tensor, nn
 from vln_robot.core.action import Action
 from vln_robot.networks.pooling import attend_to_words, pool_wordings, pooled_size
 from vln_robot.networks.text import RNNS
-from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES, Architecture, Trunk
+from vln_robot.runtime.architecture import BLOCKED_AHEAD, LOCAL_MAP_FEATURES, Architecture, Trunk
+
+BLOCKED_PENALTY = 5.0  # off the log odds of a step into something that the local map holds
 
 
 class Output(NamedTuple):
@@ -119,7 +121,11 @@ class Policy(nn.Module):
         hidden, state, words, cells = self.reason(summaries, (rgb, depth), text, mask, state)
         progress = self.progress(hidden).tanh()[..., 0]
         on_route = self.on_route(hidden)[..., 0] if self.on_route else 0 * progress
-        return Output(self.action(hidden), progress, words, state, on_route, hidden, cells)
+        logits = self.action(hidden)
+        if self.map_summary and local_map is not None:
+            forward = torch.arange(len(Action), device=logits.device) == Action.FORWARD.value
+            logits = logits - BLOCKED_PENALTY * forward * local_map[..., BLOCKED_AHEAD, None]
+        return Output(logits, progress, words, state, on_route, hidden, cells)
 
     def reason(
         self,

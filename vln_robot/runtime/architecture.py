@@ -12,6 +12,7 @@ Rnn = Literal["GRU", "LSTM"]
 Pooling = Literal["mean", "max", "concat", "separate"]
 COLOUR_CHANNELS = 10  # beside DINOv2's detections
 LOCAL_MAP_FEATURES = 128
+BLOCKED_AHEAD = 24  # the feature that says that a forward step would hit something
 WORDING_SLOTS = 3  # of `concat` and `separate`
 
 

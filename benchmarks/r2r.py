@@ -78,9 +78,8 @@ def figures(first: list[list[EpisodeResult]], second: list[list[EpisodeResult]])
     seeds = ", ".join(
         f"{100 * compare(a, b)['sr']:+.1f}" for a, b in zip(first, second, strict=True)
     )
-    return (
-        f"{rates} | {100 * gain['sr']:+.1f} ({low:+.1f} to {high:+.1f})"
-        + f"; by seed {seeds}" * (len(first) > 1)
+    return f"{rates} | {100 * gain['sr']:+.1f} ({low:+.1f} to {high:+.1f})" + (
+        f"; by seed {seeds}" if len(first) > 1 else ""
     )
 
 

@@ -31,7 +31,7 @@ def test_generator_2_is_frozen():
     """Stored episodes name its houses, so a change needs a generator 3."""
     episodes = [split_episode(split, k) for split in ("test_v2", "short") for k in range(0, 40, 4)]
     digest = hashlib.sha256(repr([(e.scene, e.goal, e.wordings) for e in episodes]).encode())
-    assert digest.hexdigest()[:12] == "DIGEST"
+    assert digest.hexdigest()[:12] == "6e51b8f9bb9e"
 
 
 def test_homes_have_what_makes_real_ones_hard():

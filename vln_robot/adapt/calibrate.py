@@ -80,6 +80,7 @@ def _with_measured_mounts(samples: Samples, usable: np.ndarray) -> tuple[Samples
         if footage := getattr(samples, name):
             camera = measure_mount(footage.camera, footage.depth[usable], samples.poses[usable])
             note = disagreement(footage.camera, camera) if camera else "no floor was seen"
-            notes += [prefix + note] * bool(note)
+            if note:
+                notes.append(prefix + note)
             samples = replace(samples, **{name: footage._replace(camera=camera or footage.camera)})
     return samples, notes

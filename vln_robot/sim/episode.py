@@ -133,9 +133,8 @@ def read_episodes(path: Path) -> list[Episode]:
         walk = walks.get(str(first.episode_id))
         goal = first.goals[0].position if first.goals else first.start_position
         way = walk.locations if walk else first.reference_path or [first.start_position, goal]
-        points = [
-            from_habitat(one) for one in (first.start_position, goal, *way * bool(first.goals))
-        ]
+        way = way if first.goals else []
+        points = [from_habitat(one) for one in (first.start_position, goal, *way)]
         episode = Episode(
             id=str(route),
             scene=first.scene_id,

@@ -128,14 +128,14 @@ class CasualSpeaker(Speaker):
 
     def _through(self, leg: Leg, facts: dict[str, str], first: bool) -> list[str]:
         turn = self.rng.choice(leg.telling_turns() or leg.turns())
-        onward = [self.say("out into", **facts)] * self.chance(0.5)
+        onward = self.maybe(self.say("out into", **facts), 0.5)
         if turn == "straight" and not first and (leg.room == HALLWAY or self.chance(0.3)):
             return [self.say("across", **facts)]
         if leg.beside and self.chance(0.4):
-            return [self.turn(leg, turn)] * self.chance(0.7) + [self._door(facts, onward, "marked")]
+            return self.maybe(self.turn(leg, turn), 0.7) + [self._door(facts, onward, "marked")]
         if turn in ("straight", "around"):
             return []
-        before = [self.turn(leg, turn)] * self.chance(0.25) + self.passing(leg)
+        before = self.maybe(self.turn(leg, turn), 0.25) + self.passing(leg)
         if self.chance(0.5):
             return [*before, self.say("into on side", **facts)]
         if leg.beside and self.chance(0.4):
@@ -151,9 +151,9 @@ class CasualSpeaker(Speaker):
             if turn == "turn" and self.chance(0.5)
             else self.turn(leg, turn)
         ]
-        said += [self.say("along", **facts)] * self.chance(0.3)
+        said += self.maybe(self.say("along", **facts), 0.3)
         facts = {**facts, "side": side_name(leg.side), "nth": ORDINALS[leg.ordinal - 1]}
-        onward = [self.say("out into", **facts)] * self.chance(0.7)
+        onward = self.maybe(self.say("out into", **facts), 0.7)
         landmark = leg.beside or (leg.passes[-1][0] if leg.passes else None)
         if landmark and self.chance(0.6):
             return [*said, self._door({**facts, "thing": NAMES[landmark]}, onward, "marked side")]

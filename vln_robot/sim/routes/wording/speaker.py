@@ -110,7 +110,7 @@ class Speaker:
             which = self.fill(DOORS["beside"], {"thing": NAMES[leg.beside]})
         if leg.corridor:
             said = [self.turn(leg, turn)] if turn != "straight" or first or self.chance(0.4) else []
-            said += [self.say("along", **facts)] * self.chance(0.6)
+            said += self.maybe(self.say("along", **facts), 0.6)
             said += self.passing(leg)
             return said + self.corridor_exit(leg, facts, which, named, directed, cue == "turns")
         said = []
@@ -119,8 +119,8 @@ class Speaker:
         elif directed:
             where = {"straight": "ahead", "around": "behind"}.get(turn, "on side")
             which = self.fill(DOORS[where], {"side": side_name(leg.bearing)})
-        said += [self.say("cross", **facts)] * self.chance(
-            0.1 if first else 0.3 * self.style.rooms + 0.1
+        said += self.maybe(
+            self.say("cross", **facts), 0.1 if first else 0.3 * self.style.rooms + 0.1
         )
         return [*said, *self.passing(leg), self.exit(facts, which, named)]
 
@@ -140,18 +140,21 @@ class Speaker:
         facts = {**facts, "side": side_name(leg.side), "nth": ORDINALS[leg.ordinal - 1]}
         if not (leg.ordinal and (needed or (directed and not which and self.chance(0.5)))):
             if which:
-                return [self.exit(facts, which + self.fill(" {on side}", facts) * directed, named)]
+                side = self.fill(" {on side}", facts)
+                return [self.exit(facts, which + side if directed else which, named)]
             return [
                 self.say("into on side", **facts) if directed else self.exit(facts, None, named)
             ]
-        said = [self.say("skip", **facts)] * (leg.ordinal == 2 and self.chance(0.15))
+        skip = self.say("skip", **facts)
+        said = self.maybe(skip, 0.15) if leg.ordinal == 2 else []
         if self.chance(0.35):
             return [*said, self.say("nth turning into" if named else "nth turning", **facts)]
         door = "last" if leg.last_on_side and leg.ordinal > 1 and self.chance(0.3) else "nth"
         return [*said, self.exit(facts, self.fill(DOORS[door], facts), named)]
 
     def exit(self, facts: dict[str, str], which: str | None, named: bool) -> str:
-        return self.say("out" + " by" * bool(which) + " into" * named, which=which or "", **facts)
+        pattern = "out by" if which else "out"
+        return self.say(f"{pattern} into" if named else pattern, which=which or "", **facts)
 
     def arrive(self, leg: Leg, target: str | None) -> list[str]:
         facts = {"room": NAMES[leg.room], "side": side_name(leg.bearing)}
@@ -191,7 +194,9 @@ class Speaker:
         texts = [text + self.pick(self.joints) for _, text in clauses[:-1]] + [clauses[-1][1]]
         if self.chance(0.12):
             texts[0] = f"{self.pick(WORDS['hello'])} {texts[0]}"
-        texts[-1] += self.pick(WORDS["bye"]) * self.chance(0.08) + self.rng.choice([*"......!", ""])
+        texts[-1] += "".join(self.maybe(self.pick(WORDS["bye"]), 0.08)) + self.rng.choice(
+            [*"......!", ""]
+        )
         if self.chance(0.08):
             index = self.rng.randrange(len(texts))
             texts[index] = re.sub(
@@ -221,6 +226,9 @@ class Speaker:
         if self.held_out and held_out and self.chance(held_out_share):
             return self.rng.choice(held_out)
         return usual[0] if self.chance(0.2) else self.rng.choice(usual)
+
+    def maybe(self, clause: str, probability: float) -> list[str]:
+        return [clause] if self.chance(probability) else []
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability

@@ -48,12 +48,9 @@ class Fitter:
         student = Student(self._start.get_submodule(name))
         pairs = [self._pairs(name, student, one) for one in sets]
         held_out = [torch.from_numpy(one.held_out) for one in sets]
-        taught = Pairs(
-            *map(
-                torch.cat,
-                zip(*(a.pick(~b) for a, b in zip(pairs, held_out, strict=True)), strict=True),
-            )
-        )
+        kept_in = [own.pick(~rows) for own, rows in zip(pairs, held_out, strict=True)]
+        images, targets, trust = (torch.cat([one[k] for one in kept_in]) for k in range(3))  # type: ignore[misc]
+        taught = Pairs(images, targets, trust)
         generator = torch.Generator().manual_seed(0)
         draws = torch.randint(len(taught.images), (STEPS[name], BATCH), generator=generator)
         rate = self._inner.rate(name) * (GENTLE if self._rerenders else 1)

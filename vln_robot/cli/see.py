@@ -12,6 +12,7 @@ from vln_robot.core.errors import InputError
 
 if TYPE_CHECKING:
     import numpy as np
+    from PIL.Image import Image
 
 MOST_DRAWN, MOST_PIXELS, KEPT_SIDE = 24, 150_000_000, 1024
 LEAST_PRINTED = 0.25
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"there is no file {missing[0]}")
     bundle = Bundle.open(args.model)
     recognise = Recogniser(bundle, OnnxSession(bundle, args.device, args.precision, args.threads))
-    drawn = []
+    drawn: list[Image] = []
     for path in args.images:
         rgb = _read(path)
         seen = recognise(rgb)

@@ -72,7 +72,7 @@ class LocalMap:
 
     def bump(self, pose: Pose) -> None:
         """Notes a refused forward step, unless something that was seen explains it."""
-        if _rings(self._points, self._seen, *pose, self._frame)[BLOCKED_AHEAD] == 0:
+        if self._rings(pose)[BLOCKED_AHEAD] == 0:
             unseen = (*pose.ahead(RADIUS_M + 0.8 * STEP_M).xy, 0.1, self._frame + BUMP_FRAMES)
             self._points = np.vstack([self._points, unseen])
 
@@ -82,8 +82,11 @@ class LocalMap:
         Anticlockwise from straight ahead: how far the body could go, whether it could take a step,
         how much has been looked at, and how near the first obstacle is. Then the odometry.
         """
-        rings = _rings(self._points, self._seen, *map(float, pose), self._frame)
-        return np.concatenate([rings, self._odometry(pose)], dtype=np.float32)
+        return np.concatenate([self._rings(pose), self._odometry(pose)], dtype=np.float32)
+
+    def _rings(self, pose: Pose) -> np.ndarray:
+        x, y, yaw = map(float, pose)
+        return _rings(self._points, self._seen, x, y, yaw, self._frame)
 
     def _odometry(self, pose: Pose) -> np.ndarray:
         """The turn since the start, on this spot and in the last metre; and the way made."""

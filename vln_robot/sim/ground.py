@@ -79,7 +79,9 @@ class Ground:
             )
         # Outlines are enough: what they enclose is cut off from the rest of the floor.
         cv2.polylines(free, list(outlines[(high >= CLIMB_M) & (low < body.height_m)]), True, (0,))
-        self._clearance = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        self._clearance: np.ndarray = cv2.distanceTransform(
+            free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE
+        )
         self._clearance *= CELL_M
 
     def clearance(self, points: np.ndarray) -> np.ndarray:

@@ -75,9 +75,7 @@ def _inherited_depth(bundle: Bundle, parent: str, method: str) -> dict[str, np.n
         return {}
     other = Bundle.open(parent)
     ours, theirs = (each.weights(graphs=["depth"]) for each in (bundle, other))
-    if ours.keys() != theirs.keys() or not all(
-        map(np.array_equal, ours.values(), map(theirs.get, ours))
-    ):
+    if ours.keys() != theirs.keys() or any(not np.array_equal(ours[k], theirs[k]) for k in ours):
         raise InputError(
             f"{bundle.folder} hasn't the depth encoder of {parent}: use config/meta_train.yaml"
         )

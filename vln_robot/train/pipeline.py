@@ -72,8 +72,8 @@ def train(
         raise InputError("--reuse is for new models: leave it out, or leave out --start")
     split = "train_v2" if config.interiors else "train"
     validation = validation or (None if dataset.data else EpisodeDataset(validation_split(split)))
-    for each in filter(None, (dataset, validation)):
-        each.check()
+    for episodes in filter(None, (dataset, validation)):
+        episodes.check()
     if start:
         config = msgspec.structs.replace(config, architecture=start.manifest.architecture)
     else:

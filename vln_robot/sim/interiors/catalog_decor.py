@@ -104,7 +104,7 @@ class _Dresser:
         height = float(chosen.size_m[2]) if use in ("bed", "sofa", "shower") else height
         scale = np.array([*size[:2], height]) * ((-1, -1, 1) if turned else 1)
         for rank, piece in enumerate(chosen.pieces):
-            material = Material(piece.texture, (1, 1, 1) if piece.texture else piece.colour)
+            material = Material(piece.texture, (1, 1, 1) if piece.texture else tuple(piece.colour))
             own_uv = piece.uv
             if rank == 0 and use not in ("plant", "vase", "screen") and rng.random() < 0.65:
                 colour = furniture_colour(rng) if label else self.item.colour

@@ -16,8 +16,16 @@ from vln_robot.sim.houses.plan import HALLWAY, Door
 from vln_robot.sim.interiors.furnish import extent, front_of
 from vln_robot.sim.routes.itinerary import EndingKind
 
-_ODDS: dict[EndingKind, float] = {"near": 50, "before": 7, "past": 9, "inside": 16}
-_ODDS |= {"doorway": 7, "outside": 6, "middle": 5, "end": 3}
+_ODDS: dict[EndingKind, float] = {
+    "near": 50,
+    "before": 7,
+    "past": 9,
+    "inside": 16,
+    "doorway": 7,
+    "outside": 6,
+    "middle": 5,
+    "end": 3,
+}
 _RARELY_NAMED = {"box", "vase", "clock", "mirror", "nightstand", "painting", "basket"}
 _ROOM_TO_STOP_M = 0.26
 
@@ -31,7 +39,9 @@ class Goal(NamedTuple):
 
 def draw_goal(house: House, outward: Field, rng: Random, *, short: bool) -> Goal | None:
     """`outward` leads to the start. A `short` route more often ends just inside a room."""
-    odds = _ODDS | ({"inside": 45} if short else {})
+    odds = _ODDS.copy()
+    if short:
+        odds["inside"] = 45
     (kind,) = rng.choices(list(odds), list(odds.values()))
     if kind in ("near", "before", "past"):
         return _at_furniture(kind, house, outward, rng)

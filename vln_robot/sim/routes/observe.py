@@ -114,20 +114,20 @@ class _Observer:
         room = _room(self.house, self.house.room_at(points[0].tolist()) or 0)
         stretches, walker, yaw = [], pose, pose.yaw
         for here, there, heading in self._segments(points):
-            walker, length_m = Pose(*here, heading), math.dist(here, there)
+            walker, length_m = Pose(here[0], here[1], heading), math.dist(here, there)
             types = [self.house.rooms[self.house.room_at(p) or 0].type for p in (here, there)]
             stretches.append(
                 Stretch(
                     wrap(heading - yaw),
                     length_m,
                     self._passed(walker, length_m, goal),
-                    not self._is_inside(Pose(*there, heading).ahead(1.4).xy),
+                    not self._is_inside(walker._replace(x=there[0], y=there[1]).ahead(1.4).xy),
                     types[1] if types[0] != types[1] else "",
                 )
             )
             yaw = heading
-        self.end = self.leaving = Pose(*points[-1].tolist(), yaw)
-        doorway = self.way_out and self._doorway(self.way_out, pose, walker)
+        self.end = self.leaving = Pose(points[-1, 0], points[-1, 1], yaw)
+        doorway = self._doorway(self.way_out, pose, walker) if self.way_out else None
         return Passage(room, tuple(stretches), doorway)
 
     def _is_inside(self, point: Sequence[float]) -> bool:

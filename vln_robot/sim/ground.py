@@ -79,10 +79,8 @@ class Ground:
             )
         # Outlines are enough: what they enclose is cut off from the rest of the floor.
         cv2.polylines(free, list(outlines[(high >= CLIMB_M) & (low < body.height_m)]), True, (0,))
-        self._clearance: np.ndarray = cv2.distanceTransform(
-            free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE
-        )
-        self._clearance *= CELL_M
+        clearance: np.ndarray = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        self._clearance = np.multiply(clearance, CELL_M, out=clearance)
 
     def clearance(self, points: np.ndarray) -> np.ndarray:
         """(...,) metres from each of (..., 2) points to the nearest obstacle or edge."""

@@ -79,4 +79,5 @@ def _inherited_depth(bundle: Bundle, parent: str, method: str) -> dict[str, np.n
         raise InputError(
             f"{bundle.folder} hasn't the depth encoder of {parent}: use config/meta_train.yaml"
         )
-    return other.weights(other.encoder_weights(method), ["depth"])
+    adapted = other.encoder_weights(method).weights()
+    return {name: weight for name, weight in adapted.items() if name.startswith("depth.")}

@@ -154,7 +154,8 @@ def fitting(world: GuardedWorld, dataset: EpisodeDataset, count: int) -> list[Ep
             Trip.starting(ideal),
         )
         ideal.pose = episode.start
-        episodes += [episode] * (oracle.actions.isupper() and has_room(ideal))
+        if oracle.actions.isupper() and has_room(ideal):
+            episodes.append(episode)
     print(f"{len(episodes)} of {tried} routes fit")
     return episodes
 

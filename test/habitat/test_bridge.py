@@ -10,7 +10,8 @@ from habitat.config.default import get_agent_config
 from habitat.config.default_structured_configs import CompassSensorConfig, GPSSensorConfig
 
 from vln_robot import Action, Navigator, load_policy
-from vln_robot.evaluate.rollout import judge, navigate
+from vln_robot.evaluate.rollout import navigate
+from vln_robot.evaluate.trip import judge
 from vln_robot.habitat_agent import ACTION_NAMES, HabitatAgent
 from vln_robot.ros.tools.sim_bringup import SimBringup
 from vln_robot.runtime.bundle import Bundle

@@ -161,12 +161,11 @@ def test_doctor_finds_a_robot_and_record_feeds_replay(alone, beside, tmp_path, c
         assert status == 0, error
     film = [
         "--instruction=turn left",
-        f"--output={tmp_path}/run.gif",
         "--camera=turtlebot4",
         "--json",
     ]
     for bag in (tmp_path / "run", *tmp_path.glob("run/*.mcap"), tmp_path / "run.bag"):
-        assert main(["replay", str(bag), *film]) == 0
+        assert main(["replay", str(bag), f"--output={tmp_path / bag.name}.gif", *film]) == 0
         decisions = list(map(json.loads, capsys.readouterr().out.splitlines()))
         assert len(decisions) > 4
         assert {(one["step"], one["action"]) for one in decisions} == {(0, "left")}

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vln_robot import Action
-from vln_robot.evaluate.rollout import Trip, drive
+from vln_robot.evaluate.rollout import drive
+from vln_robot.evaluate.trip import Trip
 from vln_robot.language.vocabulary import tidy, tokenize
 from vln_robot.sim.axes import from_habitat
 from vln_robot.sim.embedded import EmbeddedWorld

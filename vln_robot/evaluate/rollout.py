@@ -12,10 +12,9 @@ import numpy as np
 from vln_robot.camera import Camera
 from vln_robot.core.action import STEP_M, TURN_RAD, Action
 from vln_robot.core.command import Command, Move, Turn, command_of
-from vln_robot.evaluate.trip import Trip as Trip
-from vln_robot.evaluate.trip import judge as judge
+from vln_robot.evaluate.trip import Trip
 from vln_robot.execution.protocol import Status
-from vln_robot.execution.rules import MOST_BLOCKED, RunLimits
+from vln_robot.execution.rules import RunLimits
 from vln_robot.execution.stepwise import StepwiseRun
 from vln_robot.policies.checks import as_policy
 from vln_robot.policies.interface import Policy
@@ -41,12 +40,11 @@ def navigate(
     camera: Camera | None = None,
     *,
     blind: bool = False,
-    most_blocked: int = MOST_BLOCKED,
 ) -> Trip:
     """An instruction that the policy refuses is a failed trip, not an exception."""
     trip, policy = Trip.starting(world), as_policy(policy)
     camera = rendered_camera(policy, camera)
-    run = StepwiseRun(policy, wordings, world.body.footprint, most_blocked)
+    run = StepwiseRun(policy, wordings, world.body.footprint)
     while run.mission.running:
         rgb, depth = world.observe(camera)
         if blind:

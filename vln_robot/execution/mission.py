@@ -34,7 +34,7 @@ from vln_robot.execution.protocol import (
     StepResult,
     parse_wordings,
 )
-from vln_robot.execution.rules import MOST_BLOCKED, RunLimits, ending_of, known_reason
+from vln_robot.execution.rules import RunLimits, ending_of, known_reason
 from vln_robot.execution.worker import Worker
 from vln_robot.language.request import asks_to_stop
 from vln_robot.policies.fixed import HALTED
@@ -68,10 +68,9 @@ class Mission:
         depth_advice: str = "",
         body: Footprint | None = None,
         worker: Worker | None = None,
-        most_blocked: int = MOST_BLOCKED,
     ) -> None:
         self.settings, self._send, self._body = settings, send, body
-        self._depth_advice, self._most_blocked = depth_advice, most_blocked
+        self._depth_advice = depth_advice
         self.status = Status()
         self.explanation = Explanation()  # of the last step
         self.estopped = False
@@ -238,7 +237,7 @@ class Mission:
         self.status = replace(self.status, state="running")
         self._began, self._rolls, self._in_motion = now, False, False
         self._blocked_by = None
-        self._limits = RunLimits(self.settings.max_steps, self._most_blocked)
+        self._limits = RunLimits(self.settings.max_steps)
         self._camera = CameraWatch(self.settings.camera_timeout_s, self._depth_advice)
         self._runner.reset(wordings, now)
         self.collect(now)

@@ -9,8 +9,6 @@ from typing import Literal, get_args
 import msgspec
 
 from vln_robot.core.action import Action
-from vln_robot.core.command import MAX_MOVE_M as MAX_MOVE_M
-from vln_robot.core.command import MAX_TURN_RAD as MAX_TURN_RAD
 from vln_robot.core.command import Command, Move, Turn, action_of, command_of
 from vln_robot.core.errors import InputError
 

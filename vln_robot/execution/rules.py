@@ -18,8 +18,8 @@ HEADWAY_M = 0.8 * STEP_M
 class RunLimits:
     """Counts the steps of one run."""
 
-    def __init__(self, max_steps: int = MAX_STEPS, most_blocked: int = MOST_BLOCKED) -> None:
-        self._max_steps, self._most_blocked = max_steps, most_blocked
+    def __init__(self, max_steps: int = MAX_STEPS) -> None:
+        self._max_steps = max_steps
         self._steps = self._blocked = 0
         self._turned_rad = 0.0
         self._anchor: Sequence[float] | None = None
@@ -40,7 +40,7 @@ class RunLimits:
             self._turned_rad += max(abs(command.angle_rad), TURN_RAD)
         elif isinstance(command, Move) and command.distance_m:
             self._blocked, self._turned_rad = 0, 0.0
-        if self._blocked >= self._most_blocked:
+        if self._blocked >= MOST_BLOCKED:
             cure = "clear the way, or check the camera's mount"
             return Reason.BLOCKED, f"{why or 'no way on'}: {cure}"
         if self._turned_rad > MOST_TURN_RAD - TURN_RAD / 2:

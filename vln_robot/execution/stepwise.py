@@ -12,7 +12,6 @@ from vln_robot.core.footprint import Footprint
 from vln_robot.core.moment import Moment
 from vln_robot.execution.mission import Mission, MissionSettings
 from vln_robot.execution.protocol import DecisionReport, Step, StepResult
-from vln_robot.execution.rules import MOST_BLOCKED
 
 _NOW = Moment(0.0, 0.0)
 
@@ -25,11 +24,8 @@ class StepwiseRun:
         policy: Any,
         wordings: Sequence[str],
         body: Footprint | None = None,
-        most_blocked: int = MOST_BLOCKED,
     ) -> None:
-        self.mission = Mission(
-            lambda: policy, MissionSettings(), lambda _: None, body=body, most_blocked=most_blocked
-        )
+        self.mission = Mission(lambda: policy, MissionSettings(), lambda _: None, body=body)
         self.mission.start(list(wordings), _NOW)
 
     def decide(

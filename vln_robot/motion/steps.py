@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from vln_robot.core.action import STEP_M, TURN_RAD
+from vln_robot.core.command import MAX_MOVE_M, MAX_TURN_RAD
 from vln_robot.core.errors import InputError
-from vln_robot.execution.protocol import MAX_MOVE_M, MAX_TURN_RAD, RunId, Step
+from vln_robot.execution.protocol import RunId, Step
 
 
 class Motion(NamedTuple):

@@ -10,7 +10,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from tqdm import tqdm
 
-from vln_robot.evaluate.rollout import judge, navigate
+from vln_robot.evaluate.rollout import navigate
+from vln_robot.evaluate.trip import judge
 from vln_robot.navigator import Navigator
 from vln_robot.runtime.confidence import CUES, ConfidenceModel
 from vln_robot.sim.dataset import EpisodeDataset

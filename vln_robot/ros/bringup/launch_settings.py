@@ -76,7 +76,8 @@ def plan(given: Mapping[str, str], *, simulated: bool, calibrating: bool = False
         if not files[-1].is_file():
             raise InputError(f"no params_file at {files[-1]}: check the path")
     plans = []
-    for node in ["sim"] * simulated + ["navigator", "drive"] + ["calibration"] * calibrating:
+    wanted = {"sim": simulated, "navigator": True, "drive": True, "calibration": calibrating}
+    for node in (name for name in wanted if wanted[name]):
         parameters = {
             name: _convert(name, given[name], kind)
             for name, (kind, nodes, _) in arguments(simulated=simulated).items()

@@ -149,3 +149,21 @@ def test_a_random_walk_is_refused_before_it_collides(hallway, episode, footprint
         else:
             assert world.step(action)
     assert 20 < refused < 350
+
+
+def test_a_box_does_not_swing_a_corner_over_an_edge_with_nothing_below():
+    camera, box = (
+        Camera(1.0, pitch=-50).sized(96, 96),
+        Footprint(robot_front_m=0.35, robot_back_m=0.35, robot_width_m=0.31),
+    )
+    rows, columns = np.indices((96, 96))
+    rays = (
+        camera.depth.unproject(columns, rows, np.ones((96, 96))) @ camera.camera_to_base[:3, :3].T
+    )
+    depth = (1 / -rays[..., 2]).astype(np.float32)
+    refusals = []
+    for edge_m in (0.3, 1.0):  # to the left
+        guard, seen = Guard(box), np.where(rays[..., 1] * depth < edge_m, depth, np.float32(0))
+        guard.see_depth(seen, camera.depth, camera.camera_to_base, 0)
+        refusals.append(guard.refusal(Pose(1, 0, 0), 0, 1.0))
+    assert refusals == ["the floor there gives no depth reading", ""]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
+import cv2
 import numpy as np
 
 from vln_robot.camera import Intrinsics
@@ -64,6 +65,16 @@ class FloorMap:
         x, y = (np.floor(part / CELL_M).astype(int) for part in (points.real, points.imag))
         held = (self._indices[0, x % CELLS] == x) & (self._indices[1, y % CELLS] == y)
         return self._seen[x % CELLS, y % CELLS] * held
+
+    @property
+    def chasms(self) -> np.ndarray:
+        """Points well inside floor that gave no reading, as beyond an edge with nothing below.
+
+        A camera's usual holes are too small to count.
+        """
+        void = np.pad(self._seen == Seen.VOID, 1, "wrap").astype(np.uint8)
+        rows, columns = np.nonzero(cv2.erode(void, np.ones((3, 3)))[1:-1, 1:-1])
+        return (self._indices[0, rows] + 0.5 + 1j * (self._indices[1, columns] + 0.5)) * CELL_M
 
     def _centre_on(self, eye: np.ndarray) -> np.ndarray:
         """Forgets what has left the square; returns its rows' and columns' offsets from the eye."""

@@ -25,6 +25,7 @@ PIXELS = 96 * 64  # of a depth image that are used
 MEMORY_S = 60.0  # between runs; within one, nothing is forgotten for its age
 SWEEP_M = 0.03  # between the poses at which a motion is checked
 EDGE_M = 0.06  # more margin at a drop-off, whose edge is never seen exactly
+CHASM_M = 0.35  # more margin at one, whose edge is up to two cells nearer, and then some for drift
 BY_A_DROP_M = 0.5  # floor that was never seen isn't trusted this near one
 LEAST_READINGS = 0.05  # of a depth image
 LONGEST_MIN_RANGE_M = 1.0  # of any depth camera
@@ -102,6 +103,8 @@ class Guard:
             return "something is in the way"
         if self._sweeps(self._obstacles.drops, pose, distance_m, turn_rad, EDGE_M):
             return "the floor drops away"
+        if self._sweeps(self._floor.chasms, pose, distance_m, turn_rad, CHASM_M):
+            return "the floor there gives no depth reading"
         if turn_rad and len(self._obstacles.drops):  # a box's corners swing out
             swept, unknown = self._newly_covered(pose, 0, turn_rad)
             if self._by_a_drop(swept[unknown]):

@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>vln_robot</name>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <description>Drives a robot along a route described in plain English.</description>
   <maintainer email="maintainers@vln-robot.example">The vln_robot maintainers</maintainer>
   <license>Apache-2.0</license>

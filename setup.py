@@ -25,7 +25,7 @@ def shared(*patterns: str) -> list[tuple[str, list[str]]]:
 
 setup(
     name="vln_robot",
-    version="0.3.0",
+    version="0.4.0",
     description="Drives a robot along a route described in plain English.",
     license="Apache-2.0",
     python_requires=">=3.10",

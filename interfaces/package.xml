@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>vln_robot_interfaces</name>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <description>The FollowInstruction action of vln_robot.</description>
   <maintainer email="maintainers@vln-robot.example">The vln_robot maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -73,7 +73,9 @@ def test_env_and_both_worlds_give_the_same_actions_and_measures(data):
             world.reset(episode)
             ours = judge(world, episode, [], navigate(world, navigator, episode.wordings))
             actions, measures = theirs[episode.id]
-            assert ours.actions.upper().removesuffix("S") == actions.removesuffix("S")
+            letters = ours.actions.upper()
+            given_up = [] if letters.endswith("S") else [f"{letters}S"]  # Habitat can only stop
+            assert actions in [letters, *given_up]
             expected = [measures[key] for key in ("success", "spl", "distance_to_goal")]
             assert [ours.metrics.sr, ours.metrics.spl, ours.metrics.ne] == pytest.approx(
                 expected, abs=2e-3

@@ -17,7 +17,7 @@ from vln_robot.core.errors import InputError
 from vln_robot.core.pose import Pose
 from vln_robot.execution.protocol import Reason, Status, Step
 from vln_robot.execution.stepwise import StepwiseRun
-from vln_robot.policies.checks import as_policy
+from vln_robot.policies.checks import as_policy, assumed_camera
 from vln_robot.sim.axes import odometry_of
 
 ACTION_NAMES = ("stop", "move_forward", "turn_left", "turn_right")  # in the order of `Action`
@@ -37,8 +37,7 @@ class HabitatAgent(habitat.Agent):
 
     def __init__(self, policy: Any, depth_sensor: Any = None, camera: Camera | None = None) -> None:
         self.policy = as_policy(policy)
-        info = self.policy.model_info
-        self._camera = camera or (info.camera if info else Camera())
+        self._camera = camera or assumed_camera(self.policy)
         self._range_m = (
             (depth_sensor.min_depth, depth_sensor.max_depth) if depth_sensor else (0, 10)
         )

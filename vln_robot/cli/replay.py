@@ -38,11 +38,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from vln_robot.camera import Camera
     from vln_robot.core.files import require_new, unused_name
     from vln_robot.draw.film import write_film
     from vln_robot.draw.track import draw_track
-    from vln_robot.policies.checks import checked_reset
+    from vln_robot.policies.checks import assumed_camera, checked_reset
     from vln_robot.robot.bags import Bag
     from vln_robot.robot.presets import read_camera
     from vln_robot.robot.replay import replay
@@ -53,8 +52,8 @@ def run(args: argparse.Namespace) -> None:
     shots: list[Shot] = []
     with Bag(args.bag, named_topics(args)) as bag:
         policy = policy_of(args, stated)
-        interpretation, info = checked_reset(policy, args.instruction), policy.model_info
-        camera = stated or (info.camera if info else Camera())
+        interpretation = checked_reset(policy, args.instruction)
+        camera = stated or assumed_camera(policy)
         say(args, f"Reading {', '.join(bag.topics.values())}")
         say(args, f"The camera is taken to be {camera.height:g} m high; see --camera")
         for decided in replay(policy, bag.frames(camera)):

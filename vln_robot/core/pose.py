@@ -49,6 +49,10 @@ class Pose(NamedTuple):
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return cos * dx + sin * dy, cos * dy - sin * dx
 
+    def placed(self, points: np.ndarray) -> np.ndarray:
+        """Points given as ahead + 1j * left, as x + 1j * y in the world."""
+        return complex(*self.xy) + points * np.exp(1j * self.yaw)
+
     def bearing(self, point: Sequence[float]) -> float:
         """The turn that would face a point."""
         ahead, left = self.local(point)

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-import msgspec
 
 from vln_robot.camera import Camera
 from vln_robot.core.footprint import Footprint
-from vln_robot.core.settings import Record, parse_spec
+from vln_robot.core.settings import parse_spec
 from vln_robot.motion.control import Limits
 from vln_robot.robot.config import RobotConfig
-from vln_robot.robot.presets import preset_parameters
+from vln_robot.robot.presets import preset_parameters, settings_among
 from vln_robot.sim.embedded import EmbeddedWorld
 from vln_robot.sim.guarded_base import GuardedBase, Laser
 from vln_robot.sim.noise import SensorNoise
-
-R = TypeVar("R", bound=Record)
 
 
 @dataclass(frozen=True)
@@ -33,16 +28,11 @@ class SimulatedRobot:
         parameters = preset_parameters(robot, "")
         laser_m = parameters.get("sim_laser_height_m", Laser.height_m)
         return cls(
-            _settings(parameters, Footprint),
-            _settings(parameters, Limits),
-            Laser(laser_m, _settings(parameters, RobotConfig).laser) if laser_m else None,
+            settings_among(parameters, Footprint),
+            settings_among(parameters, Limits),
+            Laser(laser_m, settings_among(parameters, RobotConfig).laser) if laser_m else None,
             parse_spec(parameters.get("sim_noise", ""), SensorNoise),
         )
 
     def base(self, world: EmbeddedWorld, camera: Camera) -> GuardedBase:
         return GuardedBase(world, self.footprint, camera, self.laser, self.limits)
-
-
-def _settings(parameters: dict[str, Any], shape: type[R]) -> R:
-    own = {name: value for name, value in parameters.items() if name in shape.__struct_fields__}
-    return msgspec.convert(own, shape)

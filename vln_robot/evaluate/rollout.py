@@ -11,12 +11,13 @@ import numpy as np
 
 from vln_robot.camera import Camera
 from vln_robot.core.action import STEP_M, TURN_RAD, Action
-from vln_robot.core.command import Command, Move, Turn, command_of
+from vln_robot.core.command import Command, command_of
 from vln_robot.evaluate.trip import Trip
 from vln_robot.execution.protocol import Status
 from vln_robot.execution.rules import RunLimits
 from vln_robot.execution.stepwise import StepwiseRun
-from vln_robot.policies.checks import as_policy
+from vln_robot.motion.steps import Motion
+from vln_robot.policies.checks import as_policy, assumed_camera
 from vln_robot.policies.interface import Policy
 from vln_robot.sim.world import World
 
@@ -28,9 +29,8 @@ IMAGE_SIDE = 224  # for a policy that has no model to say
 
 def rendered_camera(policy: Policy, camera: Camera | None = None) -> Camera:
     """This camera, or else the one that the policy assumes, with a size for its images."""
-    if info := policy.model_info:
-        return (camera or info.camera).sized(*info.image_sides)
-    return (camera or Camera()).sized(IMAGE_SIDE, IMAGE_SIDE)
+    sides = policy.model_info.image_sides if policy.model_info else (IMAGE_SIDE, IMAGE_SIDE)
+    return (camera or assumed_camera(policy)).sized(*sides)
 
 
 def navigate(
@@ -75,8 +75,7 @@ def random_agent(seed: str) -> Agent:
 
 def _carry_out(command: Command, world: World, trip: Trip) -> bool:
     """In pieces of at most a usual step, up to the first that is blocked; False if one was."""
-    distance_m = command.distance_m if isinstance(command, Move) else 0.0
-    angle_rad = command.angle_rad if isinstance(command, Turn) else 0.0
+    distance_m, angle_rad = Motion.of(command)
     pieces = max(1, math.ceil(abs(distance_m) / STEP_M + abs(angle_rad) / TURN_RAD))
     for _ in range(pieces):
         free = world.move(distance_m / pieces, angle_rad / pieces)

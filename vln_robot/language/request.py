@@ -42,8 +42,8 @@ class Request:
 
 
 class _NotUnderstoodError(InputError):
-    def __init__(self, why: str = "the robot didn't understand that as somewhere to go") -> None:
-        super().__init__(f"{why}: {ABILITIES}")
+    def __init__(self) -> None:
+        super().__init__(f"the robot didn't understand that as somewhere to go: {ABILITIES}")
 
 
 def understand(instruction: str | Sequence[str]) -> Request:

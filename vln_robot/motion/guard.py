@@ -162,7 +162,7 @@ class Guard:
         body = self.footprint
         shares = self._shares(distance_m, turn_rad)[1:]
         swept = body.outline(CELL_M / 2) * np.exp(1j * shares * turn_rad) + shares * distance_m
-        points = complex(*pose.xy) + swept[body.gap(swept) > 1e-9] * np.exp(1j * pose.yaw)
+        points = pose.placed(swept[body.gap(swept) > 1e-9])
         unknown = self._floor.at(points) != Seen.FLOOR
         unknown[unknown] = ~self._track.covers(points[unknown])
         return points, unknown
@@ -182,7 +182,7 @@ class Guard:
         """Points on the floor that the robot would newly cover."""
         along = self.footprint.front_m + np.arange(0, distance_m + CELL_M / 2, CELL_M / 2)
         across = self.footprint.half_width_m * np.linspace(-1, 1, 5)
-        return complex(*pose.xy) + (along[:, None] + 1j * across).ravel() * np.exp(1j * pose.yaw)
+        return pose.placed((along[:, None] + 1j * across).ravel())
 
     def _sweeps(
         self, points: np.ndarray, pose: Pose, distance_m: float, turn_rad: float, extra_m: float

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from vln_robot.core.action import STEP_M, TURN_RAD
-from vln_robot.core.command import MAX_MOVE_M, MAX_TURN_RAD
+from vln_robot.core.command import MAX_MOVE_M, MAX_TURN_RAD, Command, Move, Turn
 from vln_robot.core.errors import InputError
 from vln_robot.execution.protocol import RunId, Step
 
@@ -19,26 +19,28 @@ class Motion(NamedTuple):
     distance_m: float = 0.0
     angle_rad: float = 0.0
 
+    @classmethod
+    def of(cls, command: Command) -> Motion:
+        if isinstance(command, Move):
+            return cls(distance_m=command.distance_m)
+        return cls(angle_rad=command.angle_rad) if isinstance(command, Turn) else cls()
+
     @property
     def rolls(self) -> bool:
         """Whether it may blend into a neighbour. A corner that is cut is small only for these."""
         return self.distance_m >= STEP_M or math.isclose(abs(self.angle_rad), TURN_RAD)
 
 
-_FIXED = {"forward": Motion(STEP_M), "left": Motion(0, TURN_RAD), "right": Motion(0, -TURN_RAD)}
 _SIZES = {"move": ("distance_m", MAX_MOVE_M), "turn": ("angle_rad", MAX_TURN_RAD)}
 
 
 def motion_of(step: Step) -> Motion:
     """Raises `InputError` for a step that is past the limits or contradicts itself."""
-    given = Motion(step.distance_m, step.angle_rad)
+    given, motion = Motion(step.distance_m, step.angle_rad), Motion.of(step.command)
     if step.action in _SIZES:
         name, limit = _SIZES[step.action]
         if not abs(size := getattr(step, name)) <= limit:
             raise InputError(f"the step's {name} is {size:g}: expected -{limit:g} to {limit:g}")
-        motion = Motion(**{name: size})
-    else:
-        motion = _FIXED[step.action]
     if any(given) and given != motion:
         raise InputError(
             f"a `{step.action}` step has distance_m={step.distance_m:g} and "

@@ -113,7 +113,7 @@ class Policy(nn.Module):
             self.rgb_summary(rgb.mean(2)).relu(),
             self.depth_summary(depth.flatten(2)).relu(),
         ]
-        summaries = [self.dropout(sense) for sense in summaries]
+        summaries = [self.dropout(summary) for summary in summaries]
         if self.previous:
             summaries.append(self.previous(previous).to(summaries[0].dtype))
         if self.map_summary:

@@ -42,6 +42,11 @@ def as_policy(policy: Any) -> Policy:
     return CmaPolicy(policy)
 
 
+def assumed_camera(policy: Policy) -> Camera:
+    """For where no camera is stated."""
+    return policy.model_info.camera if policy.model_info else Camera()
+
+
 @contextmanager
 def blaming_the_policy(what: str) -> Iterator[None]:
     """Our own errors already name their cause, and pass unchanged."""

@@ -64,7 +64,7 @@ class Data:
             for one in points
             if one.included
         }
-        ways, adapters = (
+        ways, sights = (
             [
                 (one.image_id, other.image_id)
                 for one in points
@@ -73,7 +73,7 @@ class Data:
             ]
             for kind in ("unobstructed", "visible")
         )
-        return Building(places, ways, adapters)
+        return Building(places, ways, sights)
 
     @cached_property
     def _rooms(self) -> dict[str, dict[str, str]]:

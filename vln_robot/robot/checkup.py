@@ -22,6 +22,7 @@ from vln_robot.robot.presets import (
     has_moving_camera,
     preset_parameters,
     read_camera,
+    settings_among,
     states_mount,
 )
 
@@ -74,10 +75,7 @@ class Checkup:
         load: Callable[[Camera | None], Navigator],
         in_tf: Callable[[str], bool] | None = None,
     ) -> None:
-        preset = preset_parameters(robot, camera)
-        self._footprint = Footprint(
-            **{k: preset[k] for k in Footprint.__struct_fields__ if k in preset}
-        )
+        self._footprint = settings_among(preset_parameters(robot, camera), Footprint)
         self._in_tf = in_tf
         self.unmeasured: list[str] = []
         self._survey, self._robot, self._spec = survey, robot, camera

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -14,6 +14,7 @@ from vln_robot.core.files import read_yaml, reading
 from vln_robot.core.resources import resource
 from vln_robot.core.settings import Record, converted, spec_values
 
+R = TypeVar("R", bound=Record)
 SIMULATED_SIDE = 120
 _OPTICS = ("hfov", "color", "depth", "depth_to_color")
 
@@ -61,6 +62,12 @@ def preset_parameters(robot: str, camera: str) -> dict[str, Any]:
         if os.environ.get("ROS_DISTRO") == "humble":
             parameters |= preset.humble
     return parameters
+
+
+def settings_among(parameters: dict[str, Any], shape: type[R]) -> R:
+    """Those of a preset's parameters that are this record's fields."""
+    own = {name: value for name, value in parameters.items() if name in shape.__struct_fields__}
+    return msgspec.convert(own, shape)
 
 
 def depth_advice(robot: str, camera: str) -> str:

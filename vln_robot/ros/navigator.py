@@ -24,7 +24,7 @@ from vln_robot.execution.protocol import (
     StepResult,
 )
 from vln_robot.execution.worker import ThreadWorker, any_job_under_way
-from vln_robot.policies.checks import as_policy
+from vln_robot.policies.checks import as_policy, assumed_camera
 from vln_robot.policies.interface import Policy
 from vln_robot.policies.loading import load_policy
 from vln_robot.robot.config import RobotConfig
@@ -102,8 +102,8 @@ class NavigatorNode(VlnNode):
         notes = ProfileNotes.read(profile) if profile else None
         if notes != self._notes:
             self.get_logger().info(f"now using {profile or 'no profile'}")
-        self._notes, info = notes, policy.model_info
-        self._assumed_camera = notes.stated if notes else info.camera if info else Camera()
+        self._notes = notes
+        self._assumed_camera = notes.stated if notes else assumed_camera(policy)
         return policy
 
     def _new_policy(self, profile: str) -> Policy:

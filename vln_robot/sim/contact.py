@@ -48,8 +48,7 @@ class ContactModel:
         return self.gap_m(pose) > CELL_M
 
     def _rim(self, pose: Pose) -> np.ndarray:
-        points = complex(*pose.xy) + self._outline * np.exp(1j * pose.yaw)
-        return points.view(float).reshape(-1, 2)
+        return pose.placed(self._outline).view(float).reshape(-1, 2)
 
     @cached_property
     def _floor(self) -> Ground:

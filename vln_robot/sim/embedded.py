@@ -77,21 +77,14 @@ class EmbeddedWorld(World):
 
     def fits(self, pose: Pose) -> bool:
         """Whether the body's outline is on free floor there."""
-        points = complex(*pose.xy) + self._outline * np.exp(1j * pose.yaw)
+        points = pose.placed(self._outline)
         on_floor = self.scene.ground.clearance(points.view(float).reshape(-1, 2)).all()
         return bool(on_floor) and self.obstacle_gap_m(pose) > 0
 
     def obstacle_gap_m(self, pose: Pose) -> float:
         """From the body's outline to the nearest of the obstacles that were set."""
-        points = complex(*pose.xy) + self._outline * np.exp(1j * pose.yaw)
+        points = pose.placed(self._outline)
         return min((one.gap(points) for one in self._obstacles.values()), default=math.inf)
-
-    def end_of_arc(self, distance_m: float, angle_rad: float) -> Pose:
-        return self._along(distance_m, angle_rad)
-
-    def carry_to(self, pose: Pose) -> None:
-        """Moves the body and its odometry, for a caller that judges contact itself."""
-        self._arrive(pose)
 
     def observe_depth(self, camera: Camera) -> np.ndarray:
         """The depth of `observe` alone, for a camera that has `depth` intrinsics."""
@@ -100,12 +93,12 @@ class EmbeddedWorld(World):
         return self.noise.depth(depth, self._rng)
 
     def move(self, distance_m: float, angle_rad: float) -> bool:
-        there = self._along(distance_m, angle_rad)
+        there = self.end_of_arc(distance_m, angle_rad)
         if self.body.box:
             shares = np.linspace(0, 1, math.ceil((abs(distance_m) + abs(angle_rad) / 2) / 0.04) + 1)
             way = (self.pose.turned(k * angle_rad).ahead(k * distance_m) for k in shares[1:])
             free = all(map(self.fits, way))
-            self._arrive(there if free else self.pose)
+            self.carry_to(there if free else self.pose)
             return free
         ground, here = self.scene.ground, self.pose.xy
         met = distance_m and any(
@@ -117,7 +110,7 @@ class EmbeddedWorld(World):
             slides = self.body.slides and not met
             x, y = ground.slide(here, there.xy) if slides else here
             there = Pose(x, y, there.yaw)
-        self._arrive(there)
+        self.carry_to(there)
         return free
 
     def distance_to_goal(self, point: Sequence[float]) -> float:

@@ -88,11 +88,12 @@ class World(ABC):
     def render(self, camera: Camera) -> Frame:
         """`observe`, without the noise."""
 
-    def _along(self, distance_m: float, angle_rad: float) -> Pose:
+    def end_of_arc(self, distance_m: float, angle_rad: float) -> Pose:
         """Where an arc ends if nothing is in its way."""
         end = self.pose.turned(angle_rad / 2).ahead(distance_m)
         return Pose(*end.xy, self.pose.turned(angle_rad).yaw)
 
-    def _arrive(self, pose: Pose) -> None:
+    def carry_to(self, pose: Pose) -> None:
+        """Moves the body and its odometry, whatever is in the way."""
         self.odometry = self.noise.odometry(self.odometry, self.pose, pose)
         self.pose = pose

@@ -25,20 +25,20 @@ class WordNet:
             for fields in records("data.noun")
             if fields[1] == _ARTIFACTS
         }
-        self._rgbd: dict[str, list[str]] = {}
+        self._senses: dict[str, list[str]] = {}
         self.words: set[str] = set()  # those in common use, and the names of man-made things
         for part in ("noun", "verb", "adj", "adv"):
             for word, _, count, *rest in records(f"index.{part}"):
-                times_tagged, *rgbd = rest[-int(count) - 1 :]
+                times_tagged, *senses = rest[-int(count) - 1 :]
                 if part == "noun":  # the commonest sense comes first, where that has been counted
-                    likely = rgbd[:1] if int(times_tagged) else rgbd
-                    self._rgbd[word] = [sense for sense in likely if sense in self._things]
-                if word.isalpha() and (int(times_tagged) or self._rgbd.get(word)):
+                    likely = senses[:1] if int(times_tagged) else senses
+                    self._senses[word] = [sense for sense in likely if sense in self._things]
+                if word.isalpha() and (int(times_tagged) or self._senses.get(word)):
                     self.words.add(word)
 
     def kin(self, word: str, among: set[str]) -> set[str]:
         """The words that name the same man-made thing, or failing that its kind."""
-        things = [self._things[sense] for sense in self._rgbd.get(word, ())]
+        things = [self._things[sense] for sense in self._senses.get(word, ())]
         kinds = [self._things[k] for _, parents in things for k in parents if k in self._things]
         same, broader = (
             {name for names, _ in group for name in names} for group in (things, kinds)

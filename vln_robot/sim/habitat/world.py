@@ -65,9 +65,9 @@ class HabitatWorld(World):
         return np.where(ranges > 0, ranges, np.inf).astype(np.float32)
 
     def move(self, distance_m: float, angle_rad: float) -> bool:
-        aim, here = self._along(distance_m, angle_rad), self.position
+        aim, here = self.end_of_arc(distance_m, angle_rad), self.position
         there = self._sim.slide(here, (*aim.xy, self.height_m)) if distance_m else here
-        self._arrive(Pose(*there[:2], aim.yaw))
+        self.carry_to(Pose(*there[:2], aim.yaw))
         self.height_m = there[2]
         # As habitat-sim judges it: a stair makes a move longer, and only a collision shorter.
         return math.dist(here, there) ** 2 + 1e-5 >= distance_m**2

@@ -22,6 +22,7 @@ architecture:
   map_size: 96               # of the local map's embedding
   state_size: 256
   state_rnn: LSTM
+  grounding_heads: 4         # of attention that ties a word to the thing that it names
   judges_route: true         # it learns whether what it sees fits the words, for its confidence
 
 detector:                    # a linear head on frozen DINOv2 learns the renderer's labels

@@ -18,6 +18,7 @@ from vln_robot.camera.rectify import undistorted
 from vln_robot.camera.resize import resize_depth
 from vln_robot.core.action import STEP_M
 from vln_robot.core.pose import Pose, wrap
+from vln_robot.mapping.map_features import BEAMS, BLOCKED_AHEAD, HEADINGS, NEAR_M, SIZE, WAY_M
 
 PIXELS = 96 * 96  # of a depth image that are used
 RANGE_M, CELL_M, SEEN_CELL_M = 4.5, 0.04, 0.16
@@ -25,11 +26,8 @@ FLOOR_M, FLOOR_SLOPE, TOP_M = 0.06, 0.025, 1.5  # what lies between is in the wa
 RADIUS_M, MOST_REACH_M = 0.195, 1.5  # the training body, and a little
 MOST_FRAMES, BUMP_FRAMES = 80, 30  # for which a point, and an unexplained bump, are kept
 MOST_POINTS = 12_000
-HEADINGS, BEAMS = 24, 48
 _SIDE, _SEEN_SIDE = 256, 64  # of the two grids, which wrap round
 _ODOMETRY_SIGNS = (-1, 1, -1, -1, 1, -1, 1, 1)
-BLOCKED_AHEAD = HEADINGS  # the index of that feature
-SIZE = 3 * HEADINGS + BEAMS + len(_ODOMETRY_SIGNS)
 
 
 def mirrored(features: np.ndarray) -> np.ndarray:
@@ -98,7 +96,7 @@ class LocalMap:
             self._turned_at.append(self._turned_rad)
         turned, (ahead, left) = self._turned_rad, pose.local(self._start.xy)
         lately = [(turned - self._turned_at[k]) / 1.5 for k in (-1, 0)]
-        way = ahead / 5, left / 5, self._driven_m / 8, math.exp(-self._driven_m)
+        way = ahead / WAY_M, left / WAY_M, self._driven_m / 8, math.exp(-self._driven_m)
         return np.array([math.sin(turned), math.cos(turned), *lately, *way]).clip(-2.5, 2.5)
 
 
@@ -218,4 +216,4 @@ def _rings(
             cell = seen[i & (_SEEN_SIDE - 1), j & (_SEEN_SIDE - 1)]
             looked[h] += (cell[0] == i and cell[1] == j and frame - cell[2] < MOST_FRAMES) / 6
     blocked = (reach < STEP_M).astype(np.float64)
-    return np.concatenate((reach / MOST_REACH_M, blocked, looked, np.exp(-ranges / 1.5)))
+    return np.concatenate((reach / MOST_REACH_M, blocked, looked, np.exp(-ranges / NEAR_M)))

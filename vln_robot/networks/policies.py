@@ -16,9 +16,11 @@ import torch
 from torch import Tensor, nn
 
 from vln_robot.core.action import Action
+from vln_robot.mapping.map_features import BLOCKED_AHEAD
+from vln_robot.networks.grounding import GroundedAttention, Whereabouts
 from vln_robot.networks.pooling import attend_to_words, pool_wordings, pooled_size
 from vln_robot.networks.text import RNNS
-from vln_robot.runtime.architecture import BLOCKED_AHEAD, LOCAL_MAP_FEATURES, Architecture, Trunk
+from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES, Architecture, Trunk
 
 BLOCKED_PENALTY = 5.0  # off the log odds of a step into something that the local map holds
 
@@ -31,6 +33,24 @@ class Output(NamedTuple):
     on_route: Tensor  # (B, T), log odds; 0 from a navigator that doesn't judge it
     hidden: Tensor  # (B, T, state_size), which the heads read
     cell_attention: tuple[Tensor, ...] = ()  # (B, T, cells), for RGB and for depth
+    grounded_attention: tuple[Tensor, ...] = ()  # (B, heads, M, T, L), for each of two passes
+
+
+class Reasoning(NamedTuple):
+    """As in `Output`."""
+
+    hidden: Tensor
+    state: Tensor
+    word_attention: Tensor
+    cell_attention: tuple[Tensor, ...] = ()
+    grounded_attention: tuple[Tensor, ...] = ()
+
+
+class Inputs(NamedTuple):
+    summaries: list[Tensor]  # of colour, depth, the previous action and the local map
+    rgb: Tensor
+    depth: Tensor
+    local_map: Tensor | None
 
 
 class Memory(nn.Module):
@@ -74,7 +94,7 @@ class Policy(nn.Module):
     def __init__(self, config: Architecture) -> None:
         super().__init__()
         self.config = config
-        self.text_size = config.text_size * (2 if config.bidirectional else 1)
+        self.text_size = config.read_size
         self.context_size = pooled_size(self.text_size, config.pooling)
         self.summary_size = config.rgb_size + config.depth_size + config.action_size
         self.summary_size += config.map_size
@@ -118,24 +138,17 @@ class Policy(nn.Module):
             summaries.append(self.previous(previous).to(summaries[0].dtype))
         if self.map_summary:
             summaries.append(self.map_summary(local_map).relu())
-        hidden, state, words, cells = self.reason(summaries, (rgb, depth), text, mask, state)
+        inputs = Inputs(summaries, rgb, depth, local_map)
+        hidden, state, words, *attention = self.reason(inputs, text, mask, state)
         progress = self.progress(hidden).tanh()[..., 0]
         on_route = self.on_route(hidden)[..., 0] if self.on_route else 0 * progress
         logits = self.action(hidden)
         if self.map_summary and local_map is not None:
             forward = torch.arange(len(Action), device=logits.device) == Action.FORWARD.value
             logits = logits - BLOCKED_PENALTY * forward * local_map[..., BLOCKED_AHEAD, None]
-        return Output(logits, progress, words, state, on_route, hidden, cells)
+        return Output(logits, progress, words, state, on_route, hidden, *attention)
 
-    def reason(
-        self,
-        summaries: list[Tensor],
-        maps: tuple[Tensor, Tensor],
-        text: Tensor,
-        mask: Tensor,
-        state: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
-        """The hidden vector, the new state, and the attention over words and over cells."""
+    def reason(self, inputs: Inputs, text: Tensor, mask: Tensor, state: Tensor) -> Reasoning:
         raise NotImplementedError
 
 
@@ -153,24 +166,58 @@ class Cma(Policy):
         self.compress = nn.Linear(size + self.context_size + self.summary_size, size)
         self.decide = Memory(config, size)
 
-    def reason(
-        self,
-        summaries: list[Tensor],
-        maps: tuple[Tensor, Tensor],
-        text: Tensor,
-        mask: Tensor,
-        state: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
-        rows = self.config.state_rows // 2
-        seen, first = self.seen(torch.cat(summaries, -1), state[:rows])  # equation 12
+    def reason(self, inputs: Inputs, text: Tensor, mask: Tensor, state: Tensor) -> Reasoning:
+        first, second = state.chunk(2)
+        seen, first = self.seen(torch.cat(inputs.summaries, -1), first)  # equation 12
+        joined, words, cells = self.attend(seen, inputs, text, mask)
+        hidden, second = self.decide(self.dropout(joined.relu()), second)  # equation 13
+        return Reasoning(hidden, torch.cat([first, second]), words, cells)
+
+    def attend(
+        self, seen: Tensor, inputs: Inputs, text: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor, tuple[Tensor, ...]]:
+        """The second RNN's input before its ReLU, and the attention over words and over cells."""
         words = attend_to_words(self.text_key(self.state_query(seen)) * self.scale, text, mask)
         context = pool_wordings(words @ text, self.config.pooling)
         query = self.text_query(context) * self.scale
-        rgb, rgb_cells = self.rgb_attention(query, maps[0])
-        depth, depth_cells = self.depth_attention(query, maps[1])
-        joined = self.compress(torch.cat([seen, context, rgb, depth, *summaries[2:]], -1)).relu()
-        hidden, second = self.decide(self.dropout(joined), state[rows:])  # equation 13
-        return hidden, torch.cat([first, second]), words, (rgb_cells, depth_cells)
+        rgb, rgb_cells = self.rgb_attention(query, inputs.rgb)
+        depth, depth_cells = self.depth_attention(query, inputs.depth)
+        joined = self.compress(torch.cat([seen, context, rgb, depth, *inputs.summaries[2:]], -1))
+        return joined, words, (rgb_cells, depth_cells)
+
+
+class GroundedCma(Cma):
+    """Attends to the words twice more, with what they name: before its second RNN, and after it.
+
+    CMA's own attention is steered by an RNN that has never seen the words. The last pass is steered
+    by one that has. Both are added to CMA's sums from zero, so a trained CMA can be built upon.
+    """
+
+    def __init__(self, config: Architecture) -> None:
+        super().__init__(config)
+        size = config.state_size
+        self.whereabouts = Whereabouts(config)
+        self.early = GroundedAttention(config, self.text_size, self.whereabouts.cues)
+        self.late = GroundedAttention(config, self.text_size, self.whereabouts.cues)
+        self.merge = nn.Linear(self.early.size, size, bias=False)
+        self.weigh = nn.Linear(size + self.late.size + config.map_size, size)
+        self.revise = nn.Linear(size, size, bias=False)
+        nn.init.zeros_(self.merge.weight)
+        nn.init.zeros_(self.revise.weight)
+
+    def reason(self, inputs: Inputs, text: Tensor, mask: Tensor, state: Tensor) -> Reasoning:
+        rows = self.config.rnn_rows
+        first, second = state[:rows].chunk(2)
+        cues, memory = self.whereabouts(inputs.rgb, inputs.local_map, state[rows:])
+        text, naming = text[..., : self.text_size], text[..., self.text_size :].sigmoid()
+        seen, first = self.seen(torch.cat(inputs.summaries, -1), first)
+        joined, words, cells = self.attend(seen, inputs, text, mask)
+        found, early = self.early(seen, cues, text, naming, mask)
+        hidden, second = self.decide(self.dropout((joined + self.merge(found)).relu()), second)
+        found, late = self.late(hidden, cues, text, naming, mask)
+        weighed = self.weigh(torch.cat([hidden, found, inputs.summaries[-1]], -1)).relu()
+        state = torch.cat([first, second, memory.to(first.dtype)])
+        return Reasoning(hidden + self.revise(weighed), state, words, cells, (early, late))
 
 
 class Seq2Seq(Policy):
@@ -178,22 +225,15 @@ class Seq2Seq(Policy):
         super().__init__(config)
         self.decide = Memory(config, self.context_size + self.summary_size)
 
-    def reason(
-        self,
-        summaries: list[Tensor],
-        maps: tuple[Tensor, Tensor],
-        text: Tensor,
-        mask: Tensor,
-        state: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, ...]]:
-        rgb, depth, *previous = summaries
+    def reason(self, inputs: Inputs, text: Tensor, mask: Tensor, state: Tensor) -> Reasoning:
+        rgb, depth, *previous = inputs.summaries
         counts = mask.long().cumsum(-1)
         last = (mask & (counts == counts[..., -1:])).float()[:, :, None]  # picks the final state
         context = pool_wordings(last @ text, self.config.pooling).expand(-1, rgb.shape[1], -1)
         hidden, state = self.decide(
             torch.cat([context, depth, rgb, *previous], -1), state
         )  # equation 10
-        return hidden, state, last, ()
+        return Reasoning(hidden, state, last)
 
 
 def _two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
@@ -201,4 +241,6 @@ def _two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
 
 
 def build_policy(config: Architecture) -> Policy:
-    return Cma(config) if config.policy == "cma" else Seq2Seq(config)
+    if config.policy == "seq2seq":
+        return Seq2Seq(config)
+    return GroundedCma(config) if config.grounding_heads else Cma(config)

@@ -42,12 +42,26 @@ class TextEncoder(nn.Module):
         self.embedding = nn.Embedding(words, config.word_size, padding_idx=PAD)
         readers = WORDING_SLOTS if config.pooling == "separate" else 1
         self.readers = nn.ModuleList(Reader(config) for _ in range(readers))
+        self.naming = None
+        if config.grounding_heads:
+            inputs, channels = config.read_size + config.word_size, config.rgb.channels
+            self.naming = nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, channels))
+            nn.init.constant_(self.get_parameter("naming.2.bias"), -5.0)  # most words name nothing
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """(B, M, L) token ids for M wordings -> (B, M, L, D)"""
-        words, lengths = self.embedding(tokens), (tokens != PAD).sum(-1)
+        """(B, M, L) token ids for M wordings -> (B, M, L, D)
+
+        For a grounded navigator, D ends with the log odds that the word names each RGB channel.
+        """
+        words = self.embedding(tokens)
+        read = self._read(words, (tokens != PAD).sum(-1))
+        if self.naming is None:
+            return read
+        return torch.cat([read, self.naming(torch.cat([read, words], -1))], -1)
+
+    def _read(self, words: Tensor, lengths: Tensor) -> Tensor:
         if len(self.readers) > 1:
             return torch.stack(
                 [read(words[:, m], lengths[:, m]) for m, read in enumerate(self.readers)], 1
             )
-        return self.readers[0](words.flatten(0, 1), lengths.flatten()).view(*tokens.shape, -1)
+        return self.readers[0](words.flatten(0, 1), lengths.flatten()).view(*words.shape[:3], -1)

@@ -1,18 +1,20 @@
 """The sizes of a navigator's networks. The defaults are VLN-CE's CMA."""
 
+import math
 from typing import Annotated, Literal
 
 import msgspec
 
 from vln_robot.core.settings import Record
+from vln_robot.mapping import map_features
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 SizeOrNone = Annotated[int, msgspec.Meta(ge=0, le=4096)]
 Rnn = Literal["GRU", "LSTM"]
 Pooling = Literal["mean", "max", "concat", "separate"]
 COLOUR_CHANNELS = 10  # beside DINOv2's detections
-LOCAL_MAP_FEATURES = 128
-BLOCKED_AHEAD = 24  # the feature that says that a forward step would hit something
+LOCAL_MAP_FEATURES = map_features.SIZE
+MEMORY_SUMS = 3  # that a grounded navigator keeps of each channel: a weight, and a weighted x and y
 WORDING_SLOTS = 3  # of `concat` and `separate`
 
 
@@ -56,13 +58,28 @@ class Architecture(Record, frozen=True, kw_only=True):
     map_size: SizeOrNone = 0  # the local map's embedding; 0 for a navigator that has no such map
     state_size: Size = 512
     state_rnn: Rnn = "GRU"
+    grounding_heads: Annotated[int, msgspec.Meta(ge=0, le=64)] = 0  # that tie words to things
     judges_route: bool = False  # it says whether what it has seen fits the words
     without: Literal["nothing", "vision", "language"] = "nothing"  # for baselines
+
+    def __post_init__(self) -> None:
+        if self.grounding_heads and not (self.policy == "cma" and self.map_size):
+            raise ValueError("grounding_heads needs the policy cma, and a map_size")
+
+    @property
+    def rnn_rows(self) -> int:
+        return (2 if self.policy == "cma" else 1) * (2 if self.state_rnn == "LSTM" else 1)
 
     @property
     def state_rows(self) -> int:
         """How many vectors of `state_size` are carried from step to step."""
-        return (2 if self.policy == "cma" else 1) * (2 if self.state_rnn == "LSTM" else 1)
+        sums = MEMORY_SUMS * self.rgb.channels if self.grounding_heads else 0
+        return self.rnn_rows + math.ceil(sums / self.state_size)
+
+    @property
+    def read_size(self) -> int:
+        """Of a word, once it has been read in its sentence."""
+        return self.text_size * (2 if self.bidirectional else 1)
 
     @property
     def has_slots(self) -> bool:

@@ -42,6 +42,7 @@ class Batch:
     on_route: Tensor  # 1 or 0; NaN after the drive's end
     tokens: Tensor  # (B, M, L)
     token_legs: Tensor
+    naming: Tensor  # (B, M, L, channels), as `Naming` has it; NaN for words that came with a file
 
 
 class Batches:
@@ -106,6 +107,7 @@ class Batches:
         tokens = pad([[token for token, _ in wording] for wording in said])
         token_legs = pad([[about for _, about in wording] for wording in said], WHOLE_ROUTE)
         words = [x.reshape(len(drives), -1, x.shape[1]) for x in (tokens, token_legs)]
+        words.append(self._naming(drives, words[0]))
         colour, deep, *rest = (
             torch.from_numpy(part).to(self.run.device)
             for part in (rgb, depth, maps, *whole, *real, *words)
@@ -114,3 +116,11 @@ class Batches:
         if count := sum(drive.labelled for drive in drives):
             colour[:count] = spoilt_features(colour[:count], confusions(count), self.gain)
         return Batch(colour, deep.float(), *rest)
+
+    def _naming(self, drives: list[Drive], tokens: np.ndarray) -> np.ndarray:
+        if not self.config.architecture.grounding_heads:
+            return np.zeros((*tokens.shape, 0), np.float32)
+        naming = self.narrator.naming.targets(tokens.reshape(-1, tokens.shape[2]).tolist())
+        naming = naming.reshape(*tokens.shape, -1)
+        naming[[isinstance(drive.told, list) for drive in drives]] = np.nan
+        return naming

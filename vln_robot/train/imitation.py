@@ -63,7 +63,24 @@ class Learner(nn.Module):
         if output.cell_attention:
             losses["words"] = self.weights.attention * self._word_loss(output, batch)
             losses["cells"] = self.weights.attention / 2 * self._cell_loss(output, batch)
+        if output.grounded_attention:
+            losses["naming"] = self._naming_loss(text, batch)
+            losses["grounding"] = self.weights.attention / 4 * self._grounding_loss(output, batch)
         return losses
+
+    def _naming_loss(self, text: Tensor, batch: Batch) -> Tensor:
+        odds, wanted = text[..., self.network.read_size :].float(), batch.naming
+        errors = F.binary_cross_entropy_with_logits(odds, wanted.nan_to_num(), reduction="none")
+        return _mean(errors.sum(-1), (batch.tokens != PAD) & ~wanted[..., 0].isnan())
+
+    def _grounding_loss(self, output: Output, batch: Batch) -> Tensor:
+        """One head should attend to the things named in this room, and one to those of the last."""
+        names, legs = (batch.naming > 0.5).any(-1)[:, :, None], batch.token_legs[:, :, None]
+        here = names & (legs == batch.leg[:, None, :, None])
+        last = names & (legs == legs.amax(-1, keepdim=True)) & (batch.leg[:, None, :, None] >= 0)
+        wanted = torch.stack([here, last], 1)[:, : self.network.grounding_heads]
+        early, late = (_surprise(each[:, :2], wanted) for each in output.grounded_attention)
+        return early + late
 
     def _word_loss(self, output: Output, batch: Batch) -> Tensor:
         """Attention should be on the words about the room that the robot is in."""

@@ -36,6 +36,8 @@ def inherit(model: Model, vocabulary: Vocabulary, parent: Bundle) -> None:
     gain = model.get_buffer("rgb.head.gain")
     gain[:known], gain[known:] = old.get_buffer("rgb.gain"), NEW_DETECTION_GAIN
     gain[model.config.rgb.compress_to :] = COLOUR_GAIN
+    if model.config.grounding_heads:
+        model.get_buffer("policy.whereabouts.unit").copy_(1 / gain)
     vectors, inherited = model.text.embedding.weight, old.text.embedding.weight
     ids = {word: index for index, word in enumerate(parent.vocabulary.words)}
     trained = set(parent.vocabulary.words[: parent.vocabulary.core])

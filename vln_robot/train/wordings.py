@@ -15,6 +15,7 @@ from vln_robot.sim.routes.wording.phrases import ORDINALS
 from vln_robot.sim.routes.wording.speaker import STYLES, WHOLE_ROUTE, Speaker, training_words
 from vln_robot.train import casual
 from vln_robot.train.config import WordsConfig
+from vln_robot.train.naming import Naming
 
 # People say these, but they tell the navigator nothing.
 ASIDES = """
@@ -56,6 +57,7 @@ class Narrator:
 
     def __init__(self, vocabulary: Vocabulary, config: WordsConfig) -> None:
         self.noise, self.casual = config.noise, config.casual
+        self.naming = Naming(vocabulary)
         self._encode = lru_cache(maxsize=1 << 16)(vocabulary.encode)
         tables = [*NAMES.values(), *ORDINALS, *everyday.MORE_NAMES.values()]
         tables += everyday.COLOUR_NAMES.values()

@@ -67,7 +67,7 @@ def look_around(rig: Rig, house: int, *, second: bool) -> Samples:
 
 
 def plain_bundle(folder: Path) -> str:
-    """The default model without its adapted encoders."""
+    """The compact model without its adapted encoders."""
     if not folder.exists():
         bundle = Bundle.open("compact")
         encoders = {REFERENCE: bundle.manifest.encoders[REFERENCE]}

@@ -55,7 +55,10 @@ class Whereabouts(nn.Module):
     def _remember(
         self, columns: Tensor, nearness: Tensor, local_map: Tensor, state: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Each thing's mean place in the start's frame, in which near and late sightings count most."""
+        """Keeps each thing's mean place in the start's frame. Near and late sightings count most.
+
+        The cues are how well it is remembered and how near it is, each also times its direction.
+        """
         sin, cos = (local_map[..., k, None] for k in map_features.TURN)
         ahead, left = (map_features.WAY_M * local_map[..., k, None] for k in map_features.START)
         distance = _INTO_THING_M - map_features.NEAR_M * nearness.clamp(min=0.02).log()
@@ -91,12 +94,17 @@ class GroundedAttention(nn.Module):
     def forward(
         self, state: Tensor, cues: Tensor, text: Tensor, naming: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """(B, T, D), (B, T, cues, C), (B, M, L, D), (B, M, L, C) -> (B, T, size), (B, H, M, T, L)"""
+        """What the heads read, (B, T, size), and their attention, (B, heads, M, T, L).
+
+        `state` is (B, T, D), `cues` (B, T, cues, C), `text` (B, M, L, D) and `naming` (B, M, L, C).
+        """
         (batch, steps), heads, wordings = state.shape[:2], self.heads, text.shape[1]
-        what, where = self.query(state).view(batch, steps, heads, -1).split([HEAD_SIZE, self.cues], -1)
+        asked = self.query(state).view(batch, steps, heads, -1)
+        what, where = asked.split([HEAD_SIZE, self.cues], -1)
         query = torch.cat([what / math.sqrt(HEAD_SIZE), where @ cues], -1).transpose(1, 2)
         words = self.words(text).view(batch, wordings, -1, 2 * heads, HEAD_SIZE)
-        words = torch.cat([words.permute(0, 3, 1, 2, 4), naming[:, None].expand(-1, 2 * heads, -1, -1, -1)], -1)
+        named = naming[:, None].expand(-1, 2 * heads, -1, -1, -1)
+        words = torch.cat([words.permute(0, 3, 1, 2, 4), named], -1)
         keys, values = (half.flatten(0, 1) for half in words.split(heads, 1))
         masks = mask[:, None].expand(-1, heads, -1, -1).flatten(0, 1)
         weights = attend_to_words(query.flatten(0, 1), keys, masks)

@@ -23,6 +23,7 @@ architecture:
   state_size: 256
   state_rnn: LSTM
   grounding_heads: 4         # of attention that ties a word to the thing that it names
+  mirrored: true             # a decision is the mean of the real run's and its mirror image's
   judges_route: true         # it learns whether what it sees fits the words, for its confidence
 
 detector:                    # a linear head on frozen DINOv2 learns the renderer's labels

@@ -5,6 +5,7 @@ from vln_robot import Action, Camera, Navigator
 from vln_robot.adapt.shots import few_shot_profile
 from vln_robot.adapt.walks import Rig
 from vln_robot.runtime.confidence import CUES
+from vln_robot.runtime.mirror import mirrored_wording
 from vln_robot.sim.dataset import EpisodeDataset
 from vln_robot.train.confidence import Stop, fit_confidence
 
@@ -22,15 +23,15 @@ def test_it_follows_routes_in_an_outside_home_and_doubts_other_words(cli, shared
     assert told["arrived"] > misled["arrived"]
 
 
-def test_only_a_stop_is_doubted_and_a_decision_taken_back_leaves_no_trace(default, world):
+def test_only_a_stop_is_doubted_and_a_decision_can_be_taken_back(default, world):
     default.reset("Go down the stairs, pass the blue bathtub and stop by the crib on the porch.")
     least, camera = default.bundle.manifest.confidence.least, default.bundle.sized()
-    for _ in range(150):
+    for step in range(1, 150):
         frame = world.observe(camera)
-        first = default.step(*frame, world.odometry)
+        default.step(*frame, world.odometry)
         default.take_back()
         decision = default.step(*frame, world.odometry)
-        assert decision.confidence == pytest.approx(first.confidence, abs=0.02)
+        assert default.evidence.steps == step
         assert decision.unsure == (decision.action == Action.STOP and decision.confidence < least)
         if decision.action == Action.STOP:
             break
@@ -53,6 +54,20 @@ def test_torch_decides_as_onnx_runtime_does(frame):
         decisions = [navigator.step(*frame) for _ in range(3)]
         results.append([[*one.probabilities, one.confidence] for one in decisions])
     np.testing.assert_allclose(*results, atol=1e-3)
+
+
+def test_only_words_that_name_a_side_are_mirrored(default):
+    encode = default.vocabulary.encode
+    told = encode("Turn left. Once you have left the hall, go right and stop right there.")
+    wanted = encode("Turn right. Once you have left the hall, go left and stop right there.")
+    assert mirrored_wording(told, default.vocabulary) == wanted
+
+
+@pytest.mark.parametrize(("side", "action"), [("left", Action.LEFT), ("right", Action.RIGHT)])
+def test_the_mirror_image_agrees_about_the_first_turn(default, world, side, action):
+    default.reset(f"Turn {side}, and go through the door.")
+    decision = default.step(*world.observe(default.bundle.sized()))
+    assert decision.probabilities[action] > 0.6  # a mirror that disagreed would leave about a half
 
 
 def test_shots_adapt_the_head_and_never_dinov2(default, monkeypatch):

@@ -22,6 +22,7 @@ from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES, WORDING_SLOTS
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.runtime.camera_adapter import CameraAdapter
 from vln_robot.runtime.confidence import RunEvidence
+from vln_robot.runtime.mirror import in_each_view, mean_verdict, mirrored_wording
 from vln_robot.runtime.onnx_session import OnnxSession
 from vln_robot.runtime.profile import Profile, open_bundle
 from vln_robot.runtime.session import Session, Verdict
@@ -141,7 +142,7 @@ class Navigator:
         self.reset(tokens=[[UNKNOWN]])
         local_map = self._mapped(blank[1], self.bundle.camera, np.eye(4), None, blocked=False)
         images = self._adapter.images(*blank, self.bundle.camera, np.eye(4))
-        self._session.decide(*images, 0, local_map)
+        self._verdict(*images, None, local_map)
         self.instruction = None
 
     def reset(
@@ -165,7 +166,8 @@ class Navigator:
                     f"this model takes at most {WORDING_SLOTS} wordings, not {len(rows)}"
                 )
             rows = tuple(itertools.islice(itertools.cycle(rows), WORDING_SLOTS))
-        self._session.begin(pad(rows)[None])
+        views = rows, [mirrored_wording(row, self.vocabulary) for row in rows]
+        self._session.begin(np.stack([pad(view) for view in views[: self._config.views]]))
         self._now = self._before = _Run()
         self._reckoned, self._located = Pose(0, 0, 0), False
         self._forget_surroundings()
@@ -216,15 +218,18 @@ class Navigator:
         rgb, depth = self.seen = self._adapter.images(rgb, depth, camera, base_to_world, viewpoint)
         if blocked and self.bundle.manifest.feels_bumps:
             previous = Action.STOP
-        verdict = self._session.decide(
-            rgb, depth, 0 if previous is None else previous + 1, local_map
-        )
-        return self._decision(verdict, self.instruction)
+        return self._decision(self._verdict(rgb, depth, previous, local_map), self.instruction)
 
     def take_back(self) -> None:
         """Forgets the last decision, so that the same step can be decided on a newer frame."""
         self._session.take_back()
         self._now = self._before
+
+    def _verdict(
+        self, rgb: np.ndarray, depth: np.ndarray, previous: Action | None, local_map: np.ndarray
+    ) -> Verdict:
+        rest = in_each_view(0 if previous is None else previous + 1, local_map, self._config.views)
+        return mean_verdict(self._session.decide(rgb, depth, *rest))
 
     def _decision(self, verdict: Verdict, instruction: Instruction) -> Decision:
         odds = np.exp(verdict.logits - verdict.logits.max())

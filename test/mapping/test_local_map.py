@@ -5,7 +5,7 @@ import pytest
 
 from vln_robot import Action, Camera
 from vln_robot.core.pose import Pose
-from vln_robot.mapping import local_map
+from vln_robot.mapping import local_map, map_features
 from vln_robot.mapping.local_map import HEADINGS, MOST_REACH_M, RADIUS_M, LocalMap
 from vln_robot.runtime.architecture import LOCAL_MAP_FEATURES
 from vln_robot.sim.embedded import Obstacle
@@ -70,7 +70,7 @@ def test_mirroring_the_features_is_mirroring_the_world(world):
             memory.add(depth[:, ::sign], REFERENCE, pose.matrix())
             both.append(memory.features(pose))
         world.step(world.oracle_action())
-    assert np.abs(local_map.mirrored(both[0]) - both[1]).mean() < 0.03
+    assert np.abs(map_features.mirrored(both[0]) - both[1]).mean() < 0.03
     assert np.abs(both[0] - both[1]).mean() > 0.08
 
 

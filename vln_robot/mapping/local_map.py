@@ -18,7 +18,7 @@ from vln_robot.camera.rectify import undistorted
 from vln_robot.camera.resize import resize_depth
 from vln_robot.core.action import STEP_M
 from vln_robot.core.pose import Pose, wrap
-from vln_robot.mapping.map_features import BEAMS, BLOCKED_AHEAD, HEADINGS, NEAR_M, SIZE, WAY_M
+from vln_robot.mapping.map_features import BEAMS, BLOCKED_AHEAD, HEADINGS, NEAR_M, WAY_M
 
 PIXELS = 96 * 96  # of a depth image that are used
 RANGE_M, CELL_M, SEEN_CELL_M = 4.5, 0.04, 0.16
@@ -27,22 +27,6 @@ RADIUS_M, MOST_REACH_M = 0.195, 1.5  # the training body, and a little
 MOST_FRAMES, BUMP_FRAMES = 80, 30  # for which a point, and an unexplained bump, are kept
 MOST_POINTS = 12_000
 _SIDE, _SEEN_SIDE = 256, 64  # of the two grids, which wrap round
-_ODOMETRY_SIGNS = (-1, 1, -1, -1, 1, -1, 1, 1)
-
-
-def mirrored(features: np.ndarray) -> np.ndarray:
-    """(..., SIZE) as they would be with left and right swapped."""
-    return features[..., _MIRROR] * _SIGNS.astype(features.dtype)
-
-
-def _mirror_order() -> np.ndarray:
-    sizes = (HEADINGS, HEADINGS, HEADINGS, BEAMS)
-    rings = [sum(sizes[:k]) + -np.arange(size) % size for k, size in enumerate(sizes)]
-    return np.concatenate([*rings, np.arange(sum(sizes), SIZE)])
-
-
-_MIRROR = _mirror_order()
-_SIGNS = np.concatenate([np.ones(SIZE - len(_ODOMETRY_SIGNS)), _ODOMETRY_SIGNS])
 
 
 class LocalMap:
@@ -75,7 +59,7 @@ class LocalMap:
             self._points = np.vstack([self._points, unseen])
 
     def features(self, pose: Pose) -> np.ndarray:
-        """(SIZE,) for a decision at this pose.
+        """(map_features.SIZE,) for a decision at this pose.
 
         Anticlockwise from straight ahead: how far the body could go, whether it could take a step,
         how much has been looked at, and how near the first obstacle is. Then the odometry.

@@ -29,16 +29,16 @@ def export_bundle(
     config = model.config
     rgb = torch.zeros(1, config.rgb.image_size, config.rgb.image_size, 3, dtype=torch.uint8)
     depth = torch.zeros(1, config.depth.image_size, config.depth.image_size)
-    tokens = torch.ones(1, WORDING_SLOTS, 5, dtype=torch.long)
+    tokens = torch.ones(config.views, WORDING_SLOTS, 5, dtype=torch.long)
     with torch.no_grad():
         step = (
-            model.rgb(rgb)[None],
-            model.depth(depth)[None],
-            torch.zeros(1, 1, dtype=torch.long),
+            model.rgb(rgb).repeat(config.views, 1, 1, 1),
+            model.depth(depth).repeat(config.views, 1, 1, 1),
+            torch.zeros(config.views, 1, dtype=torch.long),
             model.text(tokens),
             tokens > 0,
-            torch.zeros(config.state_rows, 1, config.state_size),
-            torch.zeros(1, 1, LOCAL_MAP_FEATURES),
+            torch.zeros(config.state_shape),
+            torch.zeros(config.views, 1, LOCAL_MAP_FEATURES),
         )
     examples = {"rgb": (rgb,), "depth": (depth,), "text": (tokens,), "policy": step}
     graphs = {

@@ -34,11 +34,11 @@ class TorchSession:
         config, here = bundle.manifest.architecture, self._device
         rgb, depth = config.rgb.image_size, config.depth.image_size
         self._rgb = torch.zeros(1, rgb, rgb, 3, dtype=torch.uint8, device=here)
-        self._depth = torch.zeros(1, depth, depth, device=here)
-        self._previous = torch.zeros(1, 1, dtype=torch.long, device=here)
-        self._local_map = torch.zeros(1, 1, LOCAL_MAP_FEATURES, device=here)
+        self._depth = torch.zeros(config.views, depth, depth, device=here)
+        self._previous = torch.zeros(config.views, 1, dtype=torch.long, device=here)
+        self._local_map = torch.zeros(config.views, 1, LOCAL_MAP_FEATURES, device=here)
         # Now, and before the last step.
-        self._states = torch.zeros(2, config.state_rows, 1, config.state_size, device=here)
+        self._states = torch.zeros(2, *config.state_shape, device=here)
         self._beside = torch.cuda.Stream(here) if self.device == "cuda" else None
         self._ready: Callable[[], Tensor] | None = None
 
@@ -65,23 +65,25 @@ class TorchSession:
 
     @torch.no_grad()
     def decide(
-        self, rgb: np.ndarray, depth: np.ndarray, previous: int, local_map: np.ndarray
-    ) -> Verdict:
+        self, rgb: np.ndarray, depth: np.ndarray, previous: np.ndarray, local_map: np.ndarray
+    ) -> list[Verdict]:
         self._ready = self._ready or (self._captured() if self._beside else self._step)
         self._rgb.copy_(torch.tensor(np.ascontiguousarray(rgb)))
-        self._depth.copy_(torch.tensor(np.ascontiguousarray(depth)))
-        self._previous.fill_(previous)
+        self._depth.copy_(torch.from_numpy(np.stack([depth, depth[:, ::-1]][: len(self._depth)])))
+        self._previous.copy_(torch.from_numpy(previous))
         self._local_map.copy_(torch.from_numpy(local_map))
-        packed = self._ready().cpu().numpy()
-        logits, (progress, on_route), attention = np.split(packed, [len(Action), len(Action) + 2])
-        attention = attention.reshape(self._words[1].shape[1:])
-        return Verdict(logits, float(progress), attention, float(on_route))
+        return list(map(self._unpacked, self._ready().cpu().numpy()))
 
     def take_back(self) -> None:
         self._states[0] = self._states[1]
 
+    def _unpacked(self, packed: np.ndarray) -> Verdict:
+        logits, (progress, on_route), attention = np.split(packed, [len(Action), len(Action) + 2])
+        attention = attention.reshape(self._words[1].shape[1:])
+        return Verdict(logits, float(progress), attention, float(on_route))
+
     def _step(self) -> Tensor:
-        """The verdict as one vector, so that one copy fetches it."""
+        """Each view's verdict as one row, so that one copy fetches them."""
         model, beside, half = self._model, self._beside, self.precision == "fp16"
         with torch.autocast(self.device, torch.float16, half, cache_enabled=False):
             if beside:  # one frame leaves most of a GPU idle, so the encoders run side by side
@@ -92,11 +94,13 @@ class TorchSession:
                 torch.cuda.current_stream().wait_stream(beside)
             else:
                 rgb, depth = model.rgb(self._rgb), model.depth(self._depth)
-        seen = rgb.float()[None], depth.float()[None]
+        if model.config.mirrored:
+            rgb = torch.cat([rgb, rgb.unflatten(1, model.config.rgb.grid).flip(2).flatten(1, 2)])
+        seen = rgb.float()[:, None], depth.float()[:, None]
         output = model.policy(*seen, self._previous, *self._words, self._states[0], self._local_map)
         self._states.copy_(torch.stack([output.state, self._states[0]]))
         parts = output.logits, output.progress, output.on_route, output.word_attention
-        return torch.cat([part.flatten() for part in parts])
+        return torch.cat([part.flatten(1) for part in parts], 1)
 
     def _captured(self) -> Callable[[], Tensor]:
         states, stream, graph = self._states.clone(), torch.cuda.Stream(), torch.cuda.CUDAGraph()

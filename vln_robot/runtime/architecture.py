@@ -60,11 +60,17 @@ class Architecture(Record, frozen=True, kw_only=True):
     state_rnn: Rnn = "GRU"
     grounding_heads: Annotated[int, msgspec.Meta(ge=0, le=64)] = 0  # that tie words to things
     judges_route: bool = False  # it says whether what it has seen fits the words
+    mirrored: bool = False  # it also decides on the run's mirror image, and takes the mean
     without: Literal["nothing", "vision", "language"] = "nothing"  # for baselines
 
     def __post_init__(self) -> None:
         if self.grounding_heads and not (self.policy == "cma" and self.map_size):
             raise ValueError("grounding_heads needs the policy cma, and a map_size")
+
+    @property
+    def views(self) -> int:
+        """The batch of a decision."""
+        return 2 if self.mirrored else 1
 
     @property
     def rnn_rows(self) -> int:
@@ -75,6 +81,11 @@ class Architecture(Record, frozen=True, kw_only=True):
         """How many vectors of `state_size` are carried from step to step."""
         sums = MEMORY_SUMS * self.rgb.channels if self.grounding_heads else 0
         return self.rnn_rows + math.ceil(sums / self.state_size)
+
+    @property
+    def state_shape(self) -> tuple[int, int, int]:
+        """In a decision."""
+        return self.state_rows, self.views, self.state_size
 
     @property
     def read_size(self) -> int:

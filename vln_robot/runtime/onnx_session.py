@@ -71,26 +71,22 @@ class OnnxSession:
     def begin(self, tokens: np.ndarray) -> None:
         config = self._bundle.manifest.architecture
         self._words = self._graphs["text"].run(None, {"tokens": tokens})[0], tokens != PAD
-        self._state = self._before = np.zeros((config.state_rows, 1, config.state_size), np.float32)
+        self._state = self._before = np.zeros(config.state_shape, np.float32)
 
     def decide(
-        self, rgb: np.ndarray, depth: np.ndarray, previous: int, local_map: np.ndarray
-    ) -> Verdict:
-        seen = map(_Encoder.encode, self._encoders, (rgb, depth))
-        inputs = (
-            *seen,
-            np.array([[previous]], np.int64),
-            *self._words,
-            self._state,
-            local_map[None, None],
-        )
+        self, rgb: np.ndarray, depth: np.ndarray, previous: np.ndarray, local_map: np.ndarray
+    ) -> list[Verdict]:
+        inputs = (*self._encode(rgb, depth), previous, *self._words, self._state, local_map)
         named = zip(GRAPH_INPUTS["policy"], inputs, strict=True)
         logits, progress, attention, state, *judged = self._graphs["policy"].run(
             None, {name: value for name, value in named if name in self._policy_takes}
         )
         self._before, self._state = self._state, state
-        on_route = judged[0].item() if judged else 0.0  # older bundles' graphs lack it
-        return Verdict(logits[0, 0], progress.item(), attention[0, :, 0], on_route)
+        on_route = judged[0] if judged else 0 * progress  # older bundles' graphs lack it
+        return [
+            Verdict(logits[k, 0], progress[k].item(), attention[k, :, 0], on_route[k].item())
+            for k in range(len(logits))
+        ]
 
     def encode_color(self, rgb: np.ndarray) -> np.ndarray:
         """(cells, C)"""
@@ -98,6 +94,16 @@ class OnnxSession:
 
     def take_back(self) -> None:
         self._state = self._before
+
+    def _encode(self, rgb: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each (views, 1, cells, C). Colour is the slow one, so only its cells are mirrored."""
+        config = self._bundle.manifest.architecture
+        colour, shape = map(_Encoder.encode, self._encoders, (rgb, depth))
+        if not config.mirrored:
+            return colour, shape
+        flipped = colour.reshape(*config.rgb.grid, -1)[:, ::-1].reshape(colour.shape)
+        mirror = self._encoders[1].encode(depth[:, ::-1])
+        return np.concatenate([colour, flipped]), np.concatenate([shape, mirror])
 
     def _load(
         self, encoder_weights: EncoderWeights, precision: str
@@ -146,7 +152,7 @@ class OnnxSession:
         sizes = {
             ("rgb", "rgb"): [1, config.rgb.image_size, config.rgb.image_size, 3],
             ("depth", "depth"): [1, config.depth.image_size, config.depth.image_size],
-            ("policy", "state"): [config.state_rows, 1, config.state_size],
+            ("policy", "state"): list(config.state_shape),
         }
         found = {(name, x.name): x.shape for name in graphs for x in graphs[name].get_inputs()}
         if any(found[key] != shape for key, shape in sizes.items()):

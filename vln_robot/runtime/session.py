@@ -26,12 +26,15 @@ class Session(Protocol):
         """Loads these encoders, unless they are loaded. After an error the old ones stay."""
 
     def begin(self, tokens: np.ndarray) -> None:
-        """Starts a run from (1, wordings, tokens) ids."""
+        """Starts a run from (views, wordings, tokens) ids."""
 
     def decide(
-        self, rgb: np.ndarray, depth: np.ndarray, previous: int, local_map: np.ndarray
-    ) -> Verdict:
-        """The images are of the encoders' sizes; the rest is as the policy takes it."""
+        self, rgb: np.ndarray, depth: np.ndarray, previous: np.ndarray, local_map: np.ndarray
+    ) -> list[Verdict]:
+        """One for each view. The images are of the encoders' sizes, and are mirrored here.
+
+        The rest is as the policy takes it.
+        """
 
     def take_back(self) -> None:
         """Restores the state from before the last decision."""

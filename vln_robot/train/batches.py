@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vln_robot.core.action import Action
 from vln_robot.language.instruction import pad
-from vln_robot.mapping import local_map
+from vln_robot.mapping import map_features
 from vln_robot.runtime.architecture import WORDING_SLOTS
+from vln_robot.runtime.mirror import MIRRORED_ACTIONS, MIRRORED_PREVIOUS
 from vln_robot.sim.routes.itinerary import Itinerary
 from vln_robot.sim.routes.wording.speaker import WHOLE_ROUTE
 from vln_robot.train.config import TrainConfig
@@ -24,8 +24,6 @@ from vln_robot.train.wordings import Narrator
 
 ENCODED_SHARE = 0.3  # of a batch, where some drives are encoded and the others labelled
 MISTAKEN_SHARE = 0.05  # of the wordings, for a navigator that judges whether it is on its route
-_MIRRORED = np.array([Action.STOP, Action.FORWARD, Action.RIGHT, Action.LEFT])
-_MIRRORED_PREVIOUS = np.concatenate([[0], _MIRRORED + 1])
 
 
 @dataclass(frozen=True)
@@ -90,9 +88,9 @@ class Batches:
             depth[span], maps[span] = steps["depth"][:, int(mirror)], steps["local_map"]
             previous[span], action[span] = steps["previous"], taught
             if mirror:
-                previous[span] = _MIRRORED_PREVIOUS[steps["previous"]]
-                action[span] = np.where(taught < 0, taught, _MIRRORED[taught.clip(0)])
-                maps[span] = local_map.mirrored(maps[span]) if network.map_size else 0
+                previous[span] = MIRRORED_PREVIOUS[steps["previous"]]
+                action[span] = np.where(taught < 0, taught, MIRRORED_ACTIONS[taught.clip(0)])
+                maps[span] = map_features.mirrored(maps[span]) if network.map_size else 0
             progress[span], leg[span] = steps["progress"], steps["leg"]
             aim[span], waypoint[span] = sign * steps["aim"], sign * steps["waypoint"]
             mistaken = network.judges_route and isinstance(told, Itinerary)

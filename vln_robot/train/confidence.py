@@ -45,7 +45,7 @@ def validation_stops(navigator: Navigator, dataset: EpisodeDataset, count: int) 
 
 def fit_confidence(stops: Sequence[Stop]) -> ConfidenceModel | None:
     """None unless there are both successes and failures to learn from."""
-    success = np.array([stop.success for stop in stops])
+    success = np.array([stop.success for stop in stops], bool)
     own = success & ~np.array([stop.misled for stop in stops], bool)
     if not own.any() or success.all():
         return None
@@ -54,9 +54,8 @@ def fit_confidence(stops: Sequence[Stop]) -> ConfidenceModel | None:
 
     def cost(guess: np.ndarray) -> float:
         logits = (cues - mean) / spread @ guess[1:] + guess[0]
-        return (np.logaddexp(0, logits) - success * logits).sum() + RIDGE * guess[1:] @ guess[
-            1:
-        ] / 2
+        penalty = RIDGE / 2 * guess[1:] @ guess[1:]
+        return (np.logaddexp(0, logits) - success * logits).sum() + penalty
 
     fitted = minimize(cost, np.zeros(1 + CUES)).x
     weights = fitted[1:] / spread

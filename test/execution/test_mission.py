@@ -293,3 +293,15 @@ def test_a_policy_that_hangs_fails_its_run_and_is_replaced(frame):
     answered(71)
     assert bench.mission.status.state == "arrived"
     assert {step.action for step in bench.steps} == {"stop"}
+
+
+@pytest.mark.parametrize("starts", [True, False])
+def test_a_run_waits_for_the_simulators_clock_but_not_for_ever(navigator, frame, starts):
+    bench = Bench(lambda: navigator, frame)
+    mission = bench.mission
+    mission.start(TEXT, Moment(0, 0, simulated=True))
+    for seconds in (1, 2) if starts else (1, 6):
+        now = Moment((100 + seconds) if starts else 0, seconds, simulated=True)
+        mission.watch(now, drive_listens=True)
+    assert mission.wants(100 + seconds, now) == mission.running == starts
+    assert starts or "/clock hasn't started" in mission.status.message

@@ -383,3 +383,56 @@ def test_a_paused_simulator_is_no_fault():
     for waited in range(1, 60):
         robot.executor.watch(Moment(robot.time, robot.time + waited, simulated=True))
     assert not robot.results
+
+
+class SimulatedRobot(Robot):
+    """Its drive has `use_sim_time`, and hears `/clock` only once `hears_clock` is set."""
+
+    hears_clock = False
+
+    @property
+    def now(self):
+        return Moment(self.time if self.hears_clock else 0.0, self.time, simulated=True)
+
+
+def test_a_step_that_comes_before_the_first_clock_message_waits_for_it():
+    robot = SimulatedRobot()
+    robot.begin("forward")
+    robot.tick(5)
+    assert (robot.results, robot.commands) == ([], [Velocity()])
+    robot.hears_clock = True
+    assert robot.rest().outcome == "done"
+
+
+@pytest.mark.parametrize("stamp", [0.0, 50.0])
+def test_a_clock_that_never_starts_is_named(stamp):
+    robot = SimulatedRobot()
+    robot.executor.take_step(Step("a", 0, "forward", stamp), robot.now)
+    robot.tick(100)
+    (result,) = robot.results
+    assert (result.reason, robot.commands) == ("clock_skew", [Velocity()])
+    assert "/clock hasn't started" in result.message
+
+
+def test_a_step_on_the_wall_clock_never_moves_a_simulated_robot():
+    robot = SimulatedRobot()
+    robot.hears_clock = True
+    robot.executor.take_step(Step("a", 0, "forward", 1.8e9), robot.now)
+    robot.tick(100)
+    (result,) = robot.results
+    assert (result.reason, robot.commands) == ("old_step", [Velocity()])
+    assert "check use_sim_time" in result.message
+
+
+@pytest.mark.parametrize("reason", ["estop", "cancelled"])
+def test_a_step_that_waits_for_the_clock_can_be_stopped(reason):
+    robot = SimulatedRobot()
+    robot.begin("forward")
+    if reason == "estop":
+        robot.executor.set_estop(True, robot.now)
+        robot.executor.set_estop(False, robot.now)
+    else:
+        robot.begin("stop")
+    robot.hears_clock = True
+    robot.tick(10)
+    assert ([one.reason for one in robot.results], robot.commands) == ([reason], [Velocity()])

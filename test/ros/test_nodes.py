@@ -1,5 +1,6 @@
 """One node at a time, with the test as the robot."""
 
+import itertools
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ import yaml
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 from std_msgs.msg import Bool
 
@@ -26,7 +28,7 @@ from vln_robot.motion.step_executor import StepExecutorSettings
 from vln_robot.robot.config import RobotConfig, SecondCamera
 from vln_robot.ros.bringup.launch_settings import check_names, plan
 from vln_robot.ros.drive import DriveSettings
-from vln_robot.ros.messaging.messages import header, image_message
+from vln_robot.ros.messaging.messages import header, image_message, time_message
 from vln_robot.ros.messaging.node import LATCHED
 from vln_robot.ros.messaging.sim_drivers import SimDriverConfig
 from vln_robot.ros.navigator import NavigatorSettings
@@ -125,6 +127,29 @@ def test_a_drive_that_has_just_started_waits_for_a_slow_camera_to_be_found(alone
     repeat.cancel()
     assert (results[0].reason, commands) == ("no_obstacle_sensor", [])
     assert "no current depth image" in results[0].message
+
+
+def test_a_drive_that_hears_a_step_before_the_clock_carries_it_out(alone):
+    _, client = alone("drive", use_sim_time=True, allow_unguarded=True)
+    node, results, commands = client.node, [], []
+    clock = node.create_publisher(Clock, "clock", 1)
+    odometry, send = node.create_publisher(Odometry, "odom", 1), node.json_publisher("vln/step")
+    node.subscribe_json("vln/step_result", StepResult, results.append)
+    node.create_subscription(Twist, "cmd_vel", commands.append, 100)
+    probe = node.create_timer(0.1, partial(send, "not a step"))
+    assert client.wait(lambda: results and clock.get_subscription_count(), 60)
+    probe.cancel()
+    send(Step(1, 0, "forward", 1000.0))
+    assert not client.wait(lambda: commands, 0.3)
+    stamps = itertools.count(1000.0, 0.02)
+
+    def tick():
+        clock.publish(Clock(clock=time_message(stamp := next(stamps))))
+        odometry.publish(Odometry(header=header(stamp, "odom")))
+
+    node.every(0.02, tick)
+    assert client.wait(lambda: commands, 10), results[-1]
+    assert commands[0].linear.x > 0
 
 
 @pytest.mark.parametrize("parameters", [{"max_speed_m_s": 20}, {"max_speed": 0.05}])

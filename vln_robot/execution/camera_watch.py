@@ -46,10 +46,10 @@ class CameraWatch:
         advice = f", and {self._depth_advice}" if "depth" in streams else ""
         return Reason.NO_CAMERA, f"no {' or '.join(streams)} image came: check the topics{advice}"
 
-    def skew(self) -> Fault:
+    def skew(self, now: Moment) -> Fault:
         """Why none of the images that came was fresh."""
         return (
             Reason.CLOCK_SKEW,
             f"images are stamped {-max(self._lag_s.values(), key=abs):+.1f} s from this node's "
-            "clock: synchronise the clocks, and check use_sim_time",
+            f"clock: {now.clock_advice}",
         )

@@ -51,7 +51,8 @@ class LookAround:
         if self._steps.is_overdue(now):
             raise VlnError(NO_ANSWER[1])
         if not self._steps.pending and self._steps.waited_s(now) > self._frame_wait_s:
-            raise VlnError("no current images or odometry came: run `vln-robot doctor`")
+            cure = "run `vln-robot doctor`" if now.started else now.clock_advice
+            raise VlnError(f"no current images or odometry came: {cure}")
 
     def stop(self, now: Moment) -> None:
         self._steps.stop(self.run, self.taken + 1, now)

@@ -310,11 +310,13 @@ class Mission:
             return NO_ANSWER
         if steps.waited_s(now) <= settings.frame_wait_s:
             return None
+        if not now.started:
+            return Reason.CLOCK_SKEW, now.clock_advice
         if not self.moving and (fault := self._camera.missing()):
             return fault
         if not drive_listens:
             return Reason.NO_DRIVE, "nothing listens to vln/step: start `drive`"
-        return None if self.moving else self._camera.skew()
+        return None if self.moving else self._camera.skew(now)
 
     def _conclude(self, state: State, reason: Reason, message: str) -> None:
         self._halting = self._started = False

@@ -72,9 +72,15 @@ class Guard:
         return bool((depth > self.footprint.reach_m).mean() >= LEAST_READINGS)
 
     def see_depth(
-        self, depth: np.ndarray, lens: Intrinsics, camera_to_odom: np.ndarray, time_s: float
+        self,
+        depth: np.ndarray,
+        lens: Intrinsics,
+        camera_to_odom: np.ndarray,
+        time_s: float,
+        seeing: bool | None = None,
     ) -> None:
-        self._blind = not self.shows_something(depth)
+        """`seeing` is what `shows_something` said, if it has been asked."""
+        self._blind = not (self.shows_something(depth) if seeing is None else seeing)
         scale = min(1, math.sqrt(PIXELS / depth.size))
         lens = lens.resized(*(max(1, round(scale * side)) for side in depth.shape[::-1]))
         depth = cv2.resize(depth, (lens.width, lens.height), interpolation=cv2.INTER_NEAREST_EXACT)

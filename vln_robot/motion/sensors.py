@@ -67,7 +67,7 @@ class SensorMonitor:
         if not (current or repeat):
             message = (
                 f"the {name} is stamped {stamp - now.stamp:+.1f} s from this node's clock: "
-                "synchronise the clocks, and check use_sim_time"
+                f"{now.clock_advice}"
             )
             self.complain(name, (Reason.CLOCK_SKEW, message))
         return current
@@ -92,7 +92,7 @@ class SensorMonitor:
             return
         camera = self.mount_check.checked(camera, depth, base, now.steady, guessed=guessed)
         lens = camera.depth_intrinsics(*depth.shape[::-1])
-        self._guard.see_depth(depth, lens, base @ camera.depth_to_base, now.steady)
+        self._guard.see_depth(depth, lens, base @ camera.depth_to_base, now.steady, seeing)
         if seeing or self._guard.view_is_blocked:
             self.hear(DEPTH, stamp, now)
         else:

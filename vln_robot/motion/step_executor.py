@@ -34,6 +34,7 @@ JUMP_M, JUMP_RAD = 0.3, 0.6  # between two readings of odometry
 DISPLACED_M, DISPLACED_RAD = 0.05, 0.09  # from where the last step should have ended
 CLOCK_JUMP_S = 0.3
 SENSOR_WAIT_S = 2.0  # for a sensor that was subscribed to only when the run began
+CLOCK_WAIT_S = 3.0  # for `/clock` to reach a step's stamp, as its sender may have heard it first
 FIRST_TICK_S = 0.02
 DRY_STEP_S = 0.5
 SPARE_STEP_S = 15.0  # beyond twice what a step takes at the lowest speed limit
@@ -90,6 +91,7 @@ class StepExecutor:
         self._watched: Moment | None = None
         self._heartbeat: tuple[RunId, Moment] | None = None
         self._ended: OrderedDict[RunId, Fault] = OrderedDict()
+        self._early: tuple[Step, Moment] | None = None  # is ahead of our clock, and came then
         self._step: Step | None = None  # the latest that was accepted
         self._waiting = False  # for its inputs, or for the step before it to end
         self._ending = False  # has been announced
@@ -99,7 +101,29 @@ class StepExecutor:
     def take_step(self, step: Step, now: Moment) -> None:
         if step.action == "stop":
             self._end_run(step.run, _ENDED, now)
-            return
+        elif not (self._early and self._early[0] == step):
+            self._drop_early(_OVERTAKEN, now)
+            if self._is_early(step, now) and step.run not in self._ended:
+                self._early = step, now
+            else:
+                self._accept(step, now)
+
+    def _is_early(self, step: Step, now: Moment) -> bool:
+        """Whether our copy of a simulator's clock has yet to start, or to catch up."""
+        ahead = step.stamp - now.stamp > self.settings.max_step_age_s
+        return now.simulated and (ahead or not now.started)
+
+    def _drop_early(self, fault: Fault, now: Moment) -> None:
+        if self._early:
+            (step, _), self._early = self._early, None
+            self._answer(step, "aborted", now, fault)
+
+    def _watch_early(self, step: Step, came: Moment, now: Moment) -> None:
+        if not self._is_early(step, now) or now.steady - came.steady > CLOCK_WAIT_S:
+            self._early = None
+            self._accept(step, now)
+
+    def _accept(self, step: Step, now: Moment) -> None:
         last = self._step
         if last and step.run == last.run and step.step <= last.step:
             return  # a repeat, or overtaken on the way
@@ -129,7 +153,7 @@ class StepExecutor:
 
     def refuse_step(self, run: RunId, number: int, why: str, now: Moment) -> None:
         """Answers an unusable step. It may have been meant to stop the robot, so it does."""
-        if self.busy:
+        if self.busy or self._early:
             self.stop((Reason.BAD_STEP, why), now)
         self._send(StepResult(run, number, "aborted", now.stamp, Reason.BAD_STEP.value, why))
 
@@ -174,6 +198,8 @@ class StepExecutor:
         before, self._watched = self._watched, now
         if before and now.jumped(before, CLOCK_JUMP_S):
             self.stop(_CLOCK_JUMPED, now)
+        if self._early:
+            self._watch_early(*self._early, now)
         if not self.busy:
             return
         fault, age_s = self.fault(now), now.since(self._started)
@@ -186,17 +212,19 @@ class StepExecutor:
             self._finish("done", now)
 
     def stop(self, fault: Fault, now: Moment) -> None:
+        if self._early:
+            self._end_run(self._early[0].run, fault, now)
         if self._step:
             self._end_run(self._step.run, fault, now)
 
     def _lateness(self, step: Step, now: Moment) -> Fault | None:
-        age = now.stamp - step.stamp
-        if abs(age) <= self.settings.max_step_age_s:
+        if not now.started:
+            return Reason.CLOCK_SKEW, now.clock_advice
+        age_s = now.stamp - step.stamp
+        if abs(age_s) <= self.settings.max_step_age_s:
             return None
-        return (
-            Reason.OLD_STEP,
-            f"the step was {age:.1f} s old: synchronise the clocks, and check use_sim_time",
-        )
+        found = f"{age_s:.1f} s old" if age_s > 0 else f"stamped {-age_s:.1f} s ahead of the drive"
+        return Reason.OLD_STEP, f"the step was {found}: {now.clock_advice}"
 
     def missing_setup(self) -> Fault | None:
         """What the guard lacks. A dry run goes on without it."""
@@ -287,6 +315,8 @@ class StepExecutor:
         self._ended.setdefault(run, fault)
         while len(self._ended) > REMEMBERED_RUNS:
             self._ended.popitem(last=False)
+        if self._early and self._early[0].run == run:
+            self._drop_early(fault, now)
         if self._step and self._step.run == run:
             if self.busy:
                 self._finish("aborted", now, fault)

@@ -59,6 +59,37 @@ stop:
   - stop, turn left is wrong
   - don't move forward any more
   - turn left? no way
+  - okay okay stop it
+  - hey!! stop moving
+  - that's too far, stop
+  - please just stay where you are
+  - cancel that last order
+  - hold still
+  - I need you to halt
+  - go left, wait, cancel
+  - STOP THE ROBOT
+  - not that way! stop!
+  - stop stop stop!!!
+  - no no no don't
+  - please for the love of god stop
+  - STAHP
+  - hold your horses
+  - stand down
+  - that's it, stop there
+  - stop turning left
+  - you need to stop going forward
+  - could you stop?
+  - I said stop!
+  - quit moving
+  - pull over
+  - don't you dare move
+  - wait wait wait, go back no stop
+  - abort the trip to the kitchen
+  - stop, you'll hit the table
+  - cease all movement
+  - go no further than that
+  - turn left... no, stop
+  - stop right there before the stairs
 motion:
   - go forward 2 metres and turn left
   - turn around
@@ -120,6 +151,16 @@ motion:
   - Turn left. Go forward 1 m. Turn right.
   - go ahead and turn around
   - scoot back 6 inches
+  - would you turn left please
+  - back up a bit if you can
+  - can you move forward one metre?
+  - spin to the right
+  - can you turn around?
+  - could you back up 20 cm please
+  - nudge forward a tad
+  - rotate 30 degrees to your right
+  - two steps back please
+  - go straight for 1.5 m then turn right
 goal:
   - go to the kitchen
   - find the fridge
@@ -171,6 +212,11 @@ goal:
   - let's go to the garage
   - find the nearest plant
   - don't go to the kitchen, go to the bedroom
+  - can you go to kitchen
+  - see if you can find the sofa
+  - can you go to the kitchen?
+  - could you find my slippers
+  - head over to the bedroom
 route:
   - leave the bedroom, turn left, and stop by the sofa
   - Turn left and go into the kitchen
@@ -230,6 +276,17 @@ route:
   - turn right, step out, and stop there
   - Out through the door on your right. Stop just inside.
   - Bear left. Finish at the entrance to the kitchen.
+  - can you go upstairs?
+  - can you leave the room and turn right?
+  - walk the length of the hall
+  - pass the sofa and stop at the door
+  - go through the door if you would
+  - exit the bedroom, and if you see the sofa turn left and stop by the lamp
+  - can you go up the stairs and stop on the landing?
+  - come out of the closet, turn left and stop by the bed
+  - could you go through the door and wait by the sofa
+  - go out of the bedroom
+  - walk past the sofa
 refused:
   - I love you
   - hello
@@ -324,3 +381,85 @@ refused:
   - 🙂
   - rm -rf /
   - <script>alert(1)</script>
+  - can you handle stairs?
+  - can you cross thresholds?
+  - could you drive over rugs
+  - are you able to go through the door?
+  - do you know how to turn left?
+  - would you be able to climb the stairs?
+  - can you go backwards at all?
+  - go jump in a lake
+  - go through the motions
+  - turn over a new leaf
+  - take a walk on the wild side
+  - head over heels
+  - leave the past behind
+  - go down in history
+  - get out of my hair
+  - walk on eggshells
+  - cross that bridge when we come to it
+  - drive the kids to school
+  - roll the rug into the hall
+  - when the kettle boils, go through the door
+  - should the door be open, go down the hall
+  - go forward 1 m if it is safe
+  - turn around this evening
+  - go up the stairs next week
+  - the sign says go down the hall
+  - mum told me to turn left at the door
+  - yesterday I said go forward 2 metres
+  - I dare you not to turn left
+  - under no circumstances leave the room
+  - rather than go down the hall, sing
+  - no need to turn around
+  - go nowhere near the stairs
+  - try not to go through the door
+  - tournez à gauche
+  - turn left into a pumpkin
+  - can you go up stairs?
+  - can you climb stairs
+  - could you go through doors?
+  - can you drive on carpet?
+  - can you go down a flight of stairs?
+  - can you even turn left?
+  - will you ever go through the door?
+  - would you go down the stairs if I asked?
+  - come out of the closet
+  - turn the tables
+  - you drive me up the wall
+  - go through the roof
+  - go down the toilet
+  - go off the rails
+  - climb the walls
+  - go round the bend
+  - walk the dog around the garden
+  - pass the salt across the table
+  - go back to the drawing board
+  - move the chair to the left
+  - move the sofa into the hall
+  - turn the lamp around
+  - go forward 2 metres? why would you
+  - left the keys in the kitchen
+  - go left is what I'd never say
+  - turn left only if the door is open
+  - if the door is open, go through the door
+  - go forward 2 m unless there is a cat
+  - '"turn left" is a command'
+  - in theory you could walk down the hall
+  - down the hall is the bathroom
+  - through the looking glass
+  - right you are
+  - back in a minute
+  - turn right at 5 o'clock
+  - turn left on Monday
+  - after dinner, go down the hall
+  - the robot should not go down the hall
+  - go down the hall, said nobody ever
+  - ve a la cocina y gira a la izquierda
+  - walk me through the kitchen renovation
+  - step up your game
+  - jump out of the window
+  - drive into the wall
+  - crash into the table
+  - look out the window
+  - leave the room alone

@@ -8,6 +8,11 @@ from hypothesis import strategies as st
 
 from vln_robot import InputError, Move, Turn, understand
 from vln_robot.core.files import read_json
+from vln_robot.core.moment import Moment
+from vln_robot.execution.mission import Mission, MissionSettings
+from vln_robot.language import request
+from vln_robot.policies.auto import AutoPolicy
+from vln_robot.policies.motion import MotionPolicy
 from vln_robot.sim.episode import read_episodes
 
 PHRASES = yaml.safe_load((Path(__file__).parent / "requests.yaml").read_text("utf-8"))
@@ -89,6 +94,14 @@ def test_several_wordings():
     assert kind_of(["turn around", "do a 180"]) == "motion"
     for wordings in (["turn left", "turn right"], ["Leave the room.", "don't go out"], [], [1]):
         assert kind_of(wordings) == "refused"
+
+
+def test_a_run_sorts_its_request_once(monkeypatch):
+    sorted_texts, sort = [], request._sort
+    monkeypatch.setattr(request, "_sort", lambda text: sorted_texts.append(text) or sort(text))
+    mission = Mission(lambda: AutoPolicy(MotionPolicy()), MissionSettings(), lambda _: None)
+    mission.start("go forward 1.234 m", Moment(1, 1))
+    assert (mission.status.kind, sorted_texts) == ("motion", ["go forward 1.234 m"])
 
 
 def test_peoples_instructions_are_taken_as_something_to_do(shared):

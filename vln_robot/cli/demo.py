@@ -1,12 +1,9 @@
 """Run the real ROS nodes on a simulated robot in a new house, and draw the run."""
 
 import argparse
-from collections.abc import Sequence
-from contextlib import suppress
 
 from vln_robot.cli.options import add_policy, conclude, gif_path, navigator_options, policy_of, say
 from vln_robot.cli.progress import Progress, ending, stop_signals_interrupt
-from vln_robot.core.errors import InputError
 
 IMAGE_SIZE = 256
 
@@ -21,23 +18,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_policy(parser, "auto", threads=1)
 
 
-def _sample(wordings: Sequence[str]) -> str:
-    """The first that describes the way; some name only the goal."""
-    from vln_robot.language.request import understand
-
-    for text in wordings:
-        with suppress(InputError):
-            if understand(text).kind == "route":
-                return text
-    return wordings[0]
-
-
 def run(args: argparse.Namespace) -> int:
     from vln_robot.camera import Camera
     from vln_robot.core.files import replacing
     from vln_robot.core.pose import Pose
     from vln_robot.draw.film import MAP_SIZE, Shot, write_film
     from vln_robot.draw.house_map import HouseMap
+    from vln_robot.language.request import first_route
     from vln_robot.policies.checks import checked_reset
     from vln_robot.robot.presets import simulated_camera
     from vln_robot.ros.tools.sim_bringup import SimBringup
@@ -50,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     camera = (stated or Camera()).sized(IMAGE_SIZE, IMAGE_SIZE)
     episode = EpisodeDataset("val_unseen", args.seed, args.scene).episode(0)
     own_words = args.instruction is not None
-    text = args.instruction if own_words else _sample(episode.wordings)
+    text = args.instruction if own_words else first_route(episode.wordings)
     taken = checked_reset(policy_of(args, stated), [text])  # so that a refusal starts no node
     words = taken.words[0] if taken.words else text.split()
     world = EmbeddedWorld()

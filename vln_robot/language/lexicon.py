@@ -47,6 +47,20 @@ NO_PLACE = any_of(
     business details? trouble"""
 )
 
+PARTICULAR = any_of("the this that these those my your our his her their")
+# Ways that no robot can go, and sayings that happen to name a part of a building.
+IMPASSABLE = (
+    r"(?:(?:up|climb|through|into|off) (?:the|an?|that) walls?"
+    r"|(?:through|into) the (?:roof|ceiling|floor|mirror|looking glass)"
+    r"|(?:through|out|out of) (?:the|an?) windows?|down the (?:toilet|drain|sink|tubes|pan))"
+)
+IDIOM = any_of(
+    """come_out_of_the_closet off_the_rails (?:go|going)_a?round_the_(?:bend|twist|houses)
+    drawing_board square_1 memory_lane the_garden_path the_extra_mile against_the_clock
+    (?:dark|wild|bright|safe)_side rabbit_hole down_that_(?:road|path|route) under_the_radar
+    into_the_(?:sunset|light|weeds|red) your_own_(?:way|path) the_corporate_ladder"""
+)
+
 SIDE = any_of("left right")
 DIRECTION = any_of(
     """left right straight forwards? ahead onwards? back backwards? around round about_face north
@@ -111,21 +125,24 @@ CHORE = any_of(
 MINOR_CHORE = any_of("open close shut lock unlock check see look_(?:if|whether) count read")
 
 HALT = any_of(
-    """s+t+o+p+ halt+ freeze wait+ pause cancel abort who+a+h? woah stay remain brakes? cease desist
+    """s+t+(?:o+|a+h+)p+ halt+ freeze wait+ pause cancel abort who+a+h? woah stay remain brakes?
     hold(?!_(?:my|this|the_door|a)\\b) hang_on hang_tight sit_tight sit_still keep_still be_still
     stand(?!_up) quit terminate enough that_is_enough that_is_far_enough far_enough that_will_do
+    cease desist
     never_?mind forget_(?:it|that|about_it) scratch_that belay_that emergency e_?stop full_stop
     all_stop hard_stop come_to_(?:a_(?:\\w+_)?)?(?:stop|halt|rest|standstill) cut_it_out
     knock_it_off give_up no_more no_further go_no_further no_moving no_movement not_another_step
     (?:end|kill|cut|abandon)_(?:the|this|that|your|all)_(?:current_)?\
 (?:run|task|mission|trip|route|motors?|engines?|power|motion|movement|navigation)
-    (?:hit|slam_on|apply|put_on)_the_brakes? shut_down power_down watch_out look_out call_it_off
+    (?:hit|slam_on|apply|put_on)_the_brakes? shut_down power_down watch_out call_it_off
+    look_out(?!_(?:the|of)\\b) pull_over
     (?:1|an?)_(?:moment|second|sec|minute)$ just_kidding i_(?:have_)?changed_my_mind
     (?:ignore|disregard)_(?:that|this) park_it"""
 )
 RETRACTION = any_of(
     """cancel abort never_?mind forget scratch_that belay_that just_kidding changed_my_mind ignore
     disregard do_not$ not$ do_not_do no_stop no_wait wait_no no$ nope$ no_way never$
+    no_thanks?(?:_you)?$
     actually on_second_thoughts?"""
 )
 NEGATION = any_of("not never no nor neither avoid without refrain forbid forbidden prohibited")
@@ -150,6 +167,13 @@ LATER = any_of(
     at_[\\d._:]+(?:am|pm) at_noon at_midnight (?:when|if|once|after|unless)_(?:i|we)
     not_yet not_now"""
 )
+# In a route of several orders, these may be a bearing or a room's name.
+TIME_OF_DAY = any_of(
+    """at_\\d+_o_clock (?:on|next|every)_(?:mon|tues|wednes|thurs|fri|satur|sun)days?
+    (?:after|before|at|during)_(?:breakfast|lunch|dinner|supper|bedtime|sunset|sunrise|dawn)(?=$|_,)
+    (?:in_the|this)_(?:morning|afternoon|evening)(?!_room) next_(?:week|month|year|time)
+    in_a_(?:while|bit|moment) some_?day"""
+)
 
 # Politeness and padding, which say nothing about what to do.
 _PADDING = """please pls plz kindly now right_now right_away at_once immediately ok okay thanks
@@ -164,7 +188,8 @@ OPENING = any_of(
     it_is_time_to try_to try_and be_sure_to make_sure_(?:to|you) possibly maybe
     you_(?:will_|are_going_to_)?(?:should|must|can|need_to|have_to|want_to|will|are_going_to|are_to)
     you(?=_(?:go|walk|turn|head|take|exit|leave|enter|stop|make|continue))
-    (?:we|i)_(?:need|have)_to (?:start|begin)_by for_(?:god|goodness|heaven)_s_sake"""
+    (?:we|i)_(?:need|have)_to (?:start|begin)_by for_(?:god|goodness|heaven)_s_sake
+    for_the_love_of_god for_crying_out_loud"""
 )
 CLOSING = any_of(
     f"""{_PADDING} (?:can|could|would|will)_you if_you_(?:can|could|would|please|do_not_mind)

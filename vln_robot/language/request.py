@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from vln_robot.core.command import Move, Turn
 from vln_robot.core.errors import InputError
 from vln_robot.language import lexicon as en
 from vln_robot.language.instruction import MAX_CHARACTERS, MAX_WORDINGS
+from vln_robot.language.lone_order import objection
 from vln_robot.language.roles import Phrase, Role, is_a_place, is_dangling, phrases
 from vln_robot.language.sentences import sentences
 
@@ -52,28 +54,36 @@ def understand(instruction: str | Sequence[str]) -> Request:
     texts = isinstance(wordings, Sequence) and all(isinstance(text, str) for text in wordings)
     if not (texts and 1 <= len(wordings) <= MAX_WORDINGS):
         raise InputError(f"a request is a text, or a list of 1 to {MAX_WORDINGS} wordings")
-    if len(wordings) > 1 and any(map(asks_to_stop, wordings)):
+    verdicts = list(map(_verdict, wordings))
+    requests = {one for one in verdicts if isinstance(one, Request)}
+    if Request("stop") in requests:
         return Request("stop")
-    requests, unclear = set(), None
-    for text in wordings:
-        try:
-            requests.add(_sort(text))
-        except _NotUnderstoodError as error:
-            unclear = error
-    if Request("route") in requests:  # the model may make more of the other wordings than we can
+    refusals = [one for one in verdicts if isinstance(one, InputError)]
+    firm = [one for one in refusals if not isinstance(one, _NotUnderstoodError)]
+    if Request("route") in requests and not firm:  # the model may make more of the others than we
         return Request("route")
-    if unclear:
-        raise unclear
+    if refusals:
+        raise InputError(str((firm or refusals)[0]))
     if len(requests) > 1:
         raise InputError("the wordings ask for different things: give wordings of one route")
     return requests.pop()
 
 
 def asks_to_stop(text: str) -> bool:
+    return _verdict(text) == Request("stop")
+
+
+def first_route(wordings: Sequence[str]) -> str:
+    """The first wording that describes the way, as some name only the goal; else the first."""
+    return next((text for text in wordings if _verdict(text) == Request("route")), wordings[0])
+
+
+@lru_cache(MAX_WORDINGS)  # the mission, `auto` and the policy that it chooses each ask
+def _verdict(text: str) -> Request | InputError:
     try:
-        return _sort(text).kind == "stop"
-    except InputError:
-        return False
+        return _sort(text)
+    except InputError as error:
+        return error.with_traceback(None)
 
 
 def _phrases(text: str) -> list[Phrase]:
@@ -124,6 +134,8 @@ def _order(found: list[Phrase]) -> Request:
         raise _refusal("the robot can only drive")
     if any(_LATER.search(one.clause.typed) for one in found if one.role != Role.REMARK) and moving:
         raise _refusal("the robot can't act at a later time")
+    if len(moving) == 1 and (why := objection(moving[0], found)):
+        raise _refusal(why)
     if _describes_the_way(found, moving):
         return Request("route")
     if _is_goal(found, moving):
@@ -174,7 +186,7 @@ def _is_goal(found: Sequence[Phrase], moving: Sequence[Phrase]) -> bool:
     roles = [one.role for one in moving]
     endings = [one for one in found if one.role == Role.ENDING]
     if not moving:
-        named = len(found) == 1 and is_a_place(found[0].clause.text)
+        named = len(found) == 1 and is_a_place(found[0].clause)
         return named or bool(endings and found[0] is endings[0])
     if Role.MEMORY in roles and Role.LEG not in roles and not endings:
         return True

@@ -54,7 +54,7 @@ _NEGATED_HALT = re.compile(
     r"(?:.* )?(?:not|never) (?:you )?(?:dare |want you to |need you to )?"
     r"(?:move|go|drive|budge|continue|proceed|keep going|do (?:that|it|anything)|take another step)"
     r"(?: (?:any ?where|any ?more|any (?:further|farther|closer)|further|at all|yet|a muscle"
-    r"|an inch|on|from (?:there|here|that spot)|until .*|for .*))*$|(?:no )*no no$|do not$"
+    r"|an inch|on|from (?:there|here|that spot)|until .*|for .*))*$|(?:no )*(?:no no|do not)$"
     r"|(?:do not|never) (?:move|go|drive|turn) \w+ any ?(?:more|further|farther)$"
 )
 _DANGLING_NEGATION = re.compile(r"\b(?:not|never|ever|circumstances|following|this)$")
@@ -202,6 +202,6 @@ def _verbs_after_a_setting(text: str) -> Iterator[re.Match[str]]:
         yield from re.compile(rf"\b{en.VERB}").finditer(text, setting.end())
 
 
-def is_a_place(text: str) -> bool:
-    """Whether it only names one, as "the kitchen" does."""
-    return bool(_PLACE.match(text))
+def is_a_place(clause: Clause) -> bool:
+    """Whether it only names one, as "the kitchen" does and "can you handle stairs" doesn't."""
+    return bool(_PLACE.match(clause.text) and not _QUESTION.match(clause.typed))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 import time
 from typing import Annotated
@@ -16,6 +17,7 @@ from vln_robot.core.footprint import Footprint
 from vln_robot.core.pose import Pose
 from vln_robot.core.settings import Record, parse_spec
 from vln_robot.execution.protocol import Truth
+from vln_robot.language.request import first_route
 from vln_robot.motion.control import Velocity
 from vln_robot.robot.config import RobotConfig, SecondCamera
 from vln_robot.robot.presets import simulated_camera
@@ -97,7 +99,10 @@ class SimNode(VlnNode):
         self._world.reset(episode)
         self._start = episode.start.matrix()
         self._episode, self._contacts, self._velocity = index, 0, Velocity()
-        self.get_logger().info(f"episode {episode.id}; try: {episode.wordings[0]}")
+        command = ["vln-robot", "go", " ".join(first_route(episode.wordings).split())]
+        if namespace := self.get_namespace().strip("/"):
+            command += ["--namespace", namespace]
+        self.get_logger().info(f"episode {episode.id}; try: {shlex.join(command)}")
 
     def _jump(self, seconds: float) -> None:
         self._stamp += seconds

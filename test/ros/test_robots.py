@@ -13,7 +13,7 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Path
 from sensor_msgs.msg import Image
 
-from vln_robot import Camera
+from vln_robot import Camera, InputError
 from vln_robot.cli.main import main
 from vln_robot.execution.protocol import Reason, Step, Truth
 from vln_robot.robot.config import RobotConfig
@@ -22,6 +22,7 @@ from vln_robot.ros.bringup.launch_settings import plan
 from vln_robot.ros.client import Client
 from vln_robot.ros.messaging.mounts import Mounts
 from vln_robot.ros.tools.sim_bringup import keep_ros_local, node_process
+from vln_robot.runtime.profile import Profile
 from vln_robot.sim.generate import split_episode
 
 EPISODE = 2
@@ -133,6 +134,23 @@ def test_the_mount_comes_from_tf_unless_it_was_typed():
     np.testing.assert_allclose(mount("", *frames).depth_to_base, true.depth_to_base, atol=1e-9)
     assert mount("height=0.7", *frames).height == 0.7
     assert mount("", "unknown", "b_optical") == read_camera("go2")
+
+
+def test_a_profiles_mount_never_overrides_tf(navigator):
+    bundle, stated, measured = navigator.bundle, Camera(height=1.2), Camera(height=1.25)
+    notes = Profile.of(bundle, "auto", bundle.encoder_weights("auto"), measured, stated, {}).notes
+    head = Camera(height=1.2, pitch=-30, yaw=40)
+    mounts = Mounts(RobotConfig(), {"head_optical": head.camera_to_base}.get)
+
+    def camera(frame, lens=stated):
+        return notes.mounted(mounts.camera(frame, frame, lens).sized(96, 96), 96, 96)
+
+    np.testing.assert_allclose(
+        camera("head_optical").camera_to_base, head.camera_to_base, atol=1e-9
+    )
+    assert camera("unknown").height == measured.height
+    with pytest.raises(InputError, match="the profile is for a camera"):
+        camera("head_optical", Camera(hfov=60))
 
 
 def test_doctor_finds_a_robot_and_record_feeds_replay(alone, beside, tmp_path, capsys):

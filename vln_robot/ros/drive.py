@@ -51,7 +51,7 @@ class DriveNode(VlnNode):
         self._config = config = self.settings(RobotConfig)
         self._mounts = Mounts(config, tf_lookup(self, config.base_frame))
         self._profile, self._run = config.profile, object()
-        self._measured: Camera | None = None
+        self._notes: ProfileNotes | None = None  # of the profile in use
         self._guard = Guard(self.settings(Footprint), self.settings(BlindZone))
         self._step_executor = executor = StepExecutor(
             self.settings(StepExecutorSettings), self.settings(Limits), self._guard, self._send
@@ -173,12 +173,12 @@ class DriveNode(VlnNode):
 
     def _read_profile(self) -> None:
         """A bad one is the navigator's to refuse; meanwhile, the stated mount holds."""
-        before, self._measured = self._measured, None
+        before, self._notes = self._notes, None
         try:
-            self._measured = ProfileNotes.read(self._profile).camera if self._profile else None
+            self._notes = ProfileNotes.read(self._profile) if self._profile else None
         except InputError as error:
             self.get_logger().warning(str(error))
-        if self._measured != before:
+        if (self._notes and self._notes.camera) != (before and before.camera):
             self._guard.forget()
 
     def _on_status(self, status: Status) -> None:
@@ -220,12 +220,12 @@ class DriveNode(VlnNode):
         try:
             depth = decode_depth(image)
             camera = self._mounts.camera(frame, frame, Camera())
-            camera = camera.mounted_as(self._measured or camera)
+            camera = self._notes.on_measured_mount(camera) if self._notes else camera
             camera = camera.with_lenses(None, self._depth.intrinsics(depth))
         except InputError as error:
             sensors.complain(DEPTH, (Reason.BAD_IMAGE, str(error)))
             return
-        known = self._step_executor.settings.simulated or self._measured
+        known = self._step_executor.settings.simulated or self._notes
         guessed = not known and self._mounts.is_guess(frame)
         sensors.see_depth(depth, camera, stamp, now, guessed=guessed)
         if (correction := sensors.mount_check.correction) and not self._correction:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated, Literal, cast, get_args
 
@@ -22,6 +22,14 @@ from vln_robot.runtime.encoder_weights import EncoderNotes, EncoderWeights
 FORMAT_VERSION = 2
 PROFILE = "profile.json"
 FewShot = Literal["auto", "maml", "finetune"]
+
+
+class CameraInTf(Camera):
+    """A camera whose mount is TF's. It may be on a moving head, so no stored mount replaces it."""
+
+    @classmethod
+    def of(cls, camera: Camera) -> CameraInTf:
+        return cls(**{field.name: getattr(camera, field.name) for field in fields(camera)})
 
 
 class HeldOut(Record, frozen=True, kw_only=True):
@@ -55,14 +63,21 @@ class ProfileNotes(Record, frozen=True, kw_only=True):
         return f"encoders-{self.checksum[:16]}.safetensors"
 
     def mounted(self, camera: Camera, width: int, height: int) -> Camera:
-        """A camera with images of this size, on the measured mount; refuses another camera."""
-        if not any(own.resembles(camera, width, height) for own in (self.camera, self.stated)):
+        """A camera with images of this size, as `on_measured_mount` has it; refuses another."""
+        known = [self.camera, self.stated]
+        if isinstance(camera, CameraInTf):
+            known = [own.mounted_as(camera) for own in known]
+        if not any(own.resembles(camera, width, height) for own in known):
             given = replace(camera, color=camera.color_intrinsics(width, height))
             raise ProfileError(
                 f"the profile is for a camera {self.camera.summary()}, and this one is "
                 f"{given.summary()}: calibrate again, or leave the profile out"
             )
-        return camera.mounted_as(self.camera)
+        return self.on_measured_mount(camera)
+
+    def on_measured_mount(self, camera: Camera) -> Camera:
+        """Unless TF gives the mount."""
+        return camera if isinstance(camera, CameraInTf) else camera.mounted_as(self.camera)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from vln_robot.camera.model import OPTICAL_TO_BODY
 from vln_robot.core.pose import transform
 from vln_robot.robot.config import RobotConfig
 from vln_robot.robot.presets import read_camera, states_mount
+from vln_robot.runtime.profile import CameraInTf
 
 Lookup = Callable[[str], np.ndarray | None]  # from a frame to the base's
 
@@ -35,7 +36,8 @@ class Mounts:
         )
         offset = np.linalg.solve(color, depth)
         place = (*offset[:3, 3].tolist(), *cv2.Rodrigues(offset[:3, :3])[0].ravel().tolist())
-        return replace(camera.mounted_at(color), depth_to_color=place)  # type: ignore[arg-type]
+        camera = CameraInTf.of(camera.mounted_at(color))
+        return replace(camera, depth_to_color=place)  # type: ignore[arg-type]
 
     def camera(self, color_frame: str, depth_frame: str, otherwise: Camera) -> Camera:
         camera = self.stated or otherwise

@@ -8,18 +8,20 @@ from pathlib import Path
 
 from vln_robot.cli.options import (
     add_namespace,
-    add_navigator,
+    add_policy,
     add_robot,
     add_topics,
     conclude,
     load_navigator,
     named_topics,
+    policy_of,
     preset_topics,
     say,
 )
 from vln_robot.core.choices import SHIPPED_MODELS
 
 LISTEN_S = 3.0
+MODEL_POLICIES = ("auto", "cma")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the parameter file; one that exists is left as it is",
     )
     add_topics(parser)
-    add_navigator(parser, threads=2)
+    add_policy(parser, "auto", threads=2)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -59,13 +61,14 @@ def run(args: argparse.Namespace) -> int:
             args.robot,
             args.camera,
             lambda a, b: mounts.camera(a, b, Camera()),
-            partial(load_navigator, args),
+            partial(load_navigator if args.policy in MODEL_POLICIES else policy_of, args),
             mounts.places if can_read_tf() else None,
         )
     parameters = checkup.parameters | {
         name: str(Path(value).resolve()) if value not in ("", *SHIPPED_MODELS) else value
         for name, value in (("model", args.model), ("profile", args.profile))
     }
+    parameters["policy"] = "" if args.policy == "auto" else args.policy
     parameters = {key: value for key, value in parameters.items() if value != ""}
     notes = "".join(f"# Not measured: {note}\n" for note in checkup.unmeasured)
     text = notes.encode() + msgspec.yaml.encode({"/**": {"ros__parameters": parameters}})

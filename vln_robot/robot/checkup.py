@@ -17,6 +17,7 @@ from vln_robot.core.errors import VlnError
 from vln_robot.core.footprint import Footprint
 from vln_robot.motion.scan import Scan
 from vln_robot.navigator import Navigator
+from vln_robot.policies.interface import Policy
 from vln_robot.robot.presets import (
     depth_advice,
     has_moving_camera,
@@ -72,7 +73,7 @@ class Checkup:
         robot: str,
         camera: str,
         locate: Callable[[str, str], Camera],
-        load: Callable[[Camera | None], Navigator],
+        load: Callable[[Camera | None], Navigator | Policy],
         in_tf: Callable[[str], bool] | None = None,
     ) -> None:
         self._footprint = settings_among(preset_parameters(robot, camera), Footprint)
@@ -241,10 +242,13 @@ class Checkup:
 
     def _model(
         self,
-        load: Callable[[Camera | None], Navigator],
+        load: Callable[[Camera | None], Navigator | Policy],
         frame: tuple[np.ndarray, np.ndarray, Camera] | None,
     ) -> None:
         navigator = load(frame[2] if frame else read_camera(self._spec, self._robot))
+        if isinstance(navigator, Policy):
+            self._note("ok", "policy", "it loads; it wasn't asked for a step")
+            return
         if frame:
             navigator.reset(tokens=[[2]])
             navigator.step(*frame[:2])

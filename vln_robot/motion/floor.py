@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -35,6 +36,7 @@ class FloorMap:
         self, depth: np.ndarray, lens: Intrinsics, camera_to_odom: np.ndarray, clear_m: float
     ) -> None:
         """`depth` is 0 where there is no reading. No known obstacle is nearer than `clear_m`."""
+        vars(self).pop("chasms", None)
         rotation, eye = camera_to_odom[:3, :3], camera_to_odom[:3, 3]
         xs, ys = self._centre_on(eye[:2])
         # Each cell's centre in the optical frame.
@@ -66,7 +68,7 @@ class FloorMap:
         held = (self._indices[0, x % CELLS] == x) & (self._indices[1, y % CELLS] == y)
         return self._seen[x % CELLS, y % CELLS] * held
 
-    @property
+    @cached_property
     def chasms(self) -> np.ndarray:
         """Points well inside floor that gave no reading, as beyond an edge with nothing below.
 

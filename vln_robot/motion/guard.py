@@ -197,6 +197,8 @@ class Guard:
 
         So the robot can always leave what it is close to. Points inside it are parts of it.
         """
+        if not len(points):
+            return False
         body, margin_m = self.footprint, self.footprint.margin_m + extra_m
         points = (points - complex(*pose.xy)) * np.exp(-1j * pose.yaw)
         points = points[np.abs(points) < body.reach_m + margin_m + abs(distance_m)]

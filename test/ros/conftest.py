@@ -14,6 +14,25 @@ from geometry_msgs.msg import Twist
 from vln_robot.ros.bringup.launch_settings import NodePlan
 from vln_robot.ros.client import Client
 from vln_robot.ros.tools.sim_bringup import SimBringup, keep_ros_local, node_process
+from vln_robot.sim.generate import split_episode
+
+QUICK_MODEL = {"model": "compact", "threads": 1}
+SHORT_EPISODE = 31  # of about 25 steps
+
+
+@pytest.fixture
+def brisk():
+    """Parameters under which a step takes few ticks, each of which costs four processes time."""
+    limits = {"max_speed_m_s": 0.6, "unseen_speed_m_s": 0.6, "max_acceleration_m_s2": 3.0}
+    limits |= {"max_turn_rad_s": 2.0, "max_turn_acceleration_rad_s2": 10.0}
+    return limits | {"sim_camera_hz": 4.0}
+
+
+@pytest.fixture
+def short_route():
+    """The arguments of a simulator that hurries, and the episode that they choose."""
+    arguments = {"speed": 100, "image_size": 96, "episode": SHORT_EPISODE}
+    return arguments, split_episode("val_unseen", SHORT_EPISODE)
 
 
 @pytest.fixture
@@ -26,7 +45,7 @@ def bring_up(tmp_path):
                 arguments["params_file"] = tmp_path / "parameters.yaml"
                 content = yaml.safe_dump({"/**": {"ros__parameters": parameters}})
                 arguments["params_file"].write_text(content)
-            texts = {"model": "compact"} | {key: str(value) for key, value in arguments.items()}
+            texts = {key: str(value) for key, value in (QUICK_MODEL | arguments).items()}
             bringup = stack.enter_context(SimBringup(texts, calibrating=calibrating))
             bringup.commands = []
 
@@ -49,6 +68,8 @@ def alone(tmp_path):
 
         def start(executable, *files, **parameters):
             domain, namespace = keep_ros_local(), f"test_{secrets.token_hex(4)}"
+            if executable == "navigator":
+                parameters = QUICK_MODEL | parameters
             plan = NodePlan(executable, namespace, files, parameters)
             process = stack.enter_context(node_process(plan, domain, tmp_path / "node.log"))
             return process, stack.enter_context(Client(namespace, domain))

@@ -18,12 +18,13 @@ def test_every_reason_has_its_code():
     assert len(set(codes.values())) == len(codes)
 
 
-def test_goals_are_followed_refused_replaced_and_cancelled(bring_up, episode, tmp_path):
+def test_goals_are_followed_refused_replaced_and_cancelled(bring_up, short_route, brisk, tmp_path):
     if not os.environ.get("CI"):
         pytest.importorskip("vln_robot_interfaces", reason="`make test` builds interfaces/")
     from vln_robot_interfaces.action import FollowInstruction
 
-    client, feedback = bring_up(speed=100, image_size=96).client, []
+    arguments, episode = short_route
+    client, feedback = bring_up(brisk, **arguments).client, []
     node, codes = client.node, FollowInstruction.Result
     server = NodePlan("action_server", node.get_namespace()[1:], (), {})
     actions = ActionClient(node, FollowInstruction, "vln/follow_instruction")

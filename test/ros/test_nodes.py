@@ -113,7 +113,7 @@ def test_the_drive_heeds_a_latched_estop_and_stale_odometry(alone):
 
 
 def test_a_drive_that_has_just_started_waits_for_a_slow_camera_to_be_found(alone):
-    _, client = alone("drive", robot_radius_m=0.2)
+    _, client = alone("drive", robot_radius_m=0.2, max_step_age_s=30.0)
     node, results, commands = client.node, [], []
     odometry, send = node.create_publisher(Odometry, "odom", 1), node.json_publisher("vln/step")
     node.every(0.02, lambda: odometry.publish(Odometry(header=header(time.time(), "odom"))))

@@ -74,7 +74,7 @@ def robot_with(client, rgb, depth):
 
 
 def test_in_the_dark_a_run_fails_without_moving(alone, frame):
-    _, client = alone("navigator", model="compact")
+    _, client = alone("navigator")
     actions = robot_with(client, np.zeros_like(frame.rgb), frame.depth)
     status = client.go(ROUTE, 90)
     assert (status.state, status.reason) == ("failed", Reason.TOO_DARK)
@@ -107,7 +107,7 @@ def test_a_policy_that_hangs_holds_nothing_up(alone, frame, monkeypatch):
 
 
 def test_a_new_or_damaged_profile_needs_no_restart(alone, frame, navigator, tmp_path):
-    _, client = alone("navigator", model="compact", max_steps=1)
+    _, client = alone("navigator", max_steps=1)
     robot_with(client, *frame)
     bundle = navigator.bundle
     weights = bundle.encoder_weights("auto")

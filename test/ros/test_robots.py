@@ -37,9 +37,13 @@ DRIVERS += [{"camera": name} for name in ("zed", "orbbec")] + [{"parameters": CO
 
 
 @pytest.mark.parametrize("drivers", DRIVERS, ids=lambda drivers: str(*drivers.values())[:12])
-def test_each_robot_arrives_untouched(bring_up, world, drivers):
-    run = bring_up(speed=100, image_size=96, episode=EPISODE, **drivers).run(WORDINGS)
-    world.reset(split_episode("val_unseen", EPISODE))
+def test_each_robot_arrives_untouched(bring_up, world, short_route, brisk, drivers):
+    """The TurtleBot 4, whose camera is the blindest, keeps the default limits."""
+    arguments, episode = short_route
+    limits = {} if drivers.get("robot") == "turtlebot4" else brisk
+    drivers = drivers | {"parameters": limits | drivers.get("parameters", {})}
+    run = bring_up(**arguments, **drivers).run(episode.wordings)
+    world.reset(episode)
     assert run.status.state == "arrived", run.status
     gained_m = world.distance_to_goal(world.pose.xy) - min(map(world.distance_to_goal, run.poses))
     assert gained_m > 2
@@ -103,7 +107,7 @@ def test_two_robots_do_not_cross(tmp_path):
     domain, truths = keep_ros_local(), {}
     names = [f"robot_{secrets.token_hex(4)}" for _ in range(2)]
     (tmp_path / "short.yaml").write_text("/**: {ros__parameters: {max_steps: 4}}")
-    given = {"robot": "turtlebot4", "image_size": "48", "speed": "100"}
+    given = {"robot": "turtlebot4", "image_size": "48", "speed": "100", "model": "compact"}
     given["params_file"] = str(tmp_path / "short.yaml")
     with ExitStack() as stack:
         for name in names:
@@ -161,7 +165,7 @@ def test_doctor_finds_a_robot_and_record_feeds_replay(alone, beside, tmp_path, c
         lambda: client.node.count_publishers(client.node.resolve_topic_name("odom")), 90
     )
     path = tmp_path / "robot.yaml"
-    status, result, error = beside(client, "doctor", "--output", path)
+    status, result, error = beside(client, "doctor", "--model=compact", "--output", path)
     levels = {one["subject"]: one["level"] for one in result["findings"]}
     assert list(map(levels.get, ("colour", "depth", "mount"))) == ["ok", "ok", "warning"], result
     found = result["parameters"]
@@ -178,6 +182,7 @@ def test_doctor_finds_a_robot_and_record_feeds_replay(alone, beside, tmp_path, c
         status, result, error = beside(client, "record", tmp_path / name, "--duration=2")
         assert status == 0, error
     film = [
+        "--model=compact",
         "--instruction=turn left",
         "--camera=turtlebot4",
         "--json",
@@ -195,7 +200,10 @@ def test_a_turtlebot_4_as_delivered_is_told_how_to_turn_depth_on(alone, beside, 
     image = Image(width=250, height=250, step=750, encoding="bgr8", data=bytes(187_500))
     client.node.every(0.1, lambda: colour.publish(image))
     assert "i_pipeline_type" in client.go("turn left", 90).message
-    status, result, _ = beside(client, "doctor", "--robot=turtlebot4", "--output", tmp_path / "a")
+    options = "--robot=turtlebot4", "--policy=motion", "--output", tmp_path / "a"
+    status, result, _ = beside(client, "doctor", *options)
+    assert result["parameters"]["policy"] == "motion"
+    assert ("policy", "ok") in {(one["subject"], one["level"]) for one in result["findings"]}
     texts = {one["subject"]: one["text"] for one in result["findings"] if one["level"] == "fault"}
     assert (status, result["file"]) == (1, None)
     assert "i_pipeline_type" in texts["depth"]
@@ -204,11 +212,12 @@ def test_a_turtlebot_4_as_delivered_is_told_how_to_turn_depth_on(alone, beside, 
 
 
 def test_calibration_waits_for_go_and_its_profile_is_used_at_once(
-    bring_up, beside, tmp_path, first_format
+    bring_up, beside, brisk, tmp_path, first_format
 ):
-    parameters = {"second_camera": "height=1.2,hfov=80", "max_steps": 2, "model": str(first_format)}
+    parameters = {"second_camera": "height=1.2,hfov=80", "max_steps": 2}
     arguments = {"camera": "height=0.4,hfov=70", "profile": tmp_path / "profile", "image_size": 96}
-    bringup = bring_up(parameters, calibrating=True, speed=100, episode=EPISODE, **arguments)
+    arguments |= {"model": first_format, "speed": 100, "episode": EPISODE}
+    bringup = bring_up(parameters | brisk, calibrating=True, **arguments)
     client = bringup.client
     status, _, error = beside(client, "calibrate", input="no\n")
     assert (status, bringup.commands) == (1, []), error

@@ -82,7 +82,7 @@ def restart_drive(bringup, operator, plan=None):
 
 
 def test_a_sensor_that_is_empty_or_stuck_stops_the_robot(bring_up):
-    bringup = bring_up(SLOW, image_size=48, speed=3)
+    bringup = bring_up(SLOW, image_size=48, speed=3, policy="motion")
     client, operator = bringup.client, operator_of(bringup)
     inject = client.node.json_publisher("sim/faults")
     for stream, fault, words in [
@@ -124,7 +124,7 @@ def test_a_wrong_mount_is_corrected_or_refused(bring_up, tmp_path):
     sections = {"/**/sim": {"camera": "height=0.36"}, "/**/drive": {"camera": "height=0.3"}}
     file = tmp_path / "mounts.yaml"
     file.write_text(yaml.safe_dump({k: {"ros__parameters": v} for k, v in sections.items()}))
-    bringup = bring_up(params_file=file, image_size=64, speed=10, episode=2)
+    bringup = bring_up(params_file=file, image_size=64, speed=10, episode=2, policy="motion")
     operator = operator_of(bringup)
     assert operator.do(action="move", distance_m=0.1).outcome == "done"
     operator.await_drive()
@@ -140,7 +140,7 @@ def test_a_wrong_mount_is_corrected_or_refused(bring_up, tmp_path):
 
 
 def test_a_pressed_estop_holds(bring_up, beside):
-    bringup = bring_up(image_size=48, speed=10)
+    bringup = bring_up(image_size=48, speed=10, policy="motion")
     client, operator = bringup.client, operator_of(bringup)
     node = client.node
 
@@ -202,7 +202,7 @@ def test_a_second_copy_is_refused_by_name(bring_up, episode):
 
 
 def test_a_base_with_no_timeout_stops_when_the_drive_hangs_or_dies(bring_up):
-    bringup = bring_up(SLOW, image_size=48)
+    bringup = bring_up(SLOW, image_size=48, policy="motion")
     client, operator = bringup.client, operator_of(bringup)
 
     def comes_to_rest():

@@ -87,6 +87,8 @@ class SimBringup(ExitStack):
                 name: stack.enter_context(node_process(node, domain_id, self._logs / name))
                 for name, node in self.plans.items()
             }
+            for process in self.processes.values():  # so that they shut down side by side
+                stack.callback(process.terminate)
             self.client = stack.enter_context(Client(namespace, domain_id))
             self.truths: dict[float, Truth] = {}
             self._decision_reports: list[DecisionReport] = []

@@ -103,7 +103,7 @@ class StepExecutor:
             self._end_run(step.run, _ENDED, now)
         elif not (self._early and self._early[0] == step):
             self._drop_early(_OVERTAKEN, now)
-            if self._is_early(step, now) and step.run not in self._ended:
+            if self._is_early(step, now) and not (self._estopped or step.run in self._ended):
                 self._early = step, now
             else:
                 self._accept(step, now)

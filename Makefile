@@ -35,8 +35,9 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable ".[ros]"
 	touch $@
 
+# Most of what torch and transformers ship is never imported, so it isn't compiled.
 .venv/.test: setup.py | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[ros,train,interfaces,dev]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[ros,train,interfaces,dev]"
 	touch $@
 
 # PyPI's ROS wheels name the Python of the machine that built them.

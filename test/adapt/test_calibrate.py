@@ -19,6 +19,16 @@ from vln_robot.sim.dataset import EpisodeDataset
 
 TRUE = Camera(height=0.35, pitch=-6).sized(96, 96)
 STATED = replace(TRUE, height=0.45, pitch=0)
+WALKS = 8
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_calibration():
+    """The `calibration` node's test has the full length."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("vln_robot.adapt.training_pairs.SIMULATED_WALKS", WALKS)
+        patch.setattr("vln_robot.adapt.fit.STEPS", {"rgb": 20, "depth": 200})
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +146,7 @@ def test_nothing_is_kept_that_does_not_improve(tmp_path, cli):
     status, result, _ = cli("calibrate", "--model=compact", *options)
     assert (status, result["profile"]) == (0, "")
     assert not any(kept for _, _, kept in result["errors"].values())
-    assert len(Samples.read(tmp_path).poses) > 600
+    assert len(Samples.read(tmp_path).poses) > 25 * WALKS
 
 
 @pytest.mark.parametrize("keep", [0, 100, -100])

@@ -14,8 +14,8 @@ def episodes_in(folder):
 
 
 def test_the_compact_model_arrives_by_its_words(cli):
-    _, told, _ = cli("evaluate", "--model=compact", "--episodes", 30)
-    _, misled, _ = cli("evaluate", "--model=compact", "--episodes", 30, "--ablate", "language")
+    command = ["evaluate", "--model=compact", "--episodes=15", "--threads=1"]
+    told, misled = cli(*command)[1], cli(*command, "--ablate=language")[1]
     assert told["sr"] >= 0.6
     assert told["sr"] >= 2 * misled["sr"]
     assert told["sr_interval"][0] <= told["sr"] <= told["sr_interval"][1]

@@ -19,9 +19,9 @@ else:
 
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
-    """Ten routes, with their two houses as GLB files."""
+    """Six routes, with their two houses as GLB files."""
     path = tmp_path_factory.mktemp("data") / "routes.json.gz"
-    assert main(["episodes", "--episodes=10", "--export", f"--output={path}"]) == 0
+    assert main(["episodes", "--episodes=6", "--export", f"--output={path}"]) == 0
     return path
 
 

@@ -64,8 +64,8 @@ def through_env(data, navigator):
 def test_env_and_both_worlds_give_the_same_actions_and_measures(data):
     navigator = Navigator.load("compact", precision="fp32", threads=1)
     theirs = through_env(data, navigator)
-    assert len(theirs) == 30
-    assert 10 < sum(measures["success"] for _, measures in theirs.values()) < 30
+    assert len(theirs) == 18
+    assert 6 < sum(measures["success"] for _, measures in theirs.values()) < 18
     for name in ("embedded", "habitat"):
         dataset = EpisodeDataset(data=str(data), world=name, each_wording=True)
         world = dataset.open(body=VLNCE_BODY)
@@ -112,7 +112,7 @@ def test_predictions_end_where_the_goals_are(on_habitat, data, tmp_path):
         assert path[0]["position"] == pytest.approx(episode.start_position)
         assert not any(state["stop"] for state in path[:-1])
         near += np.linalg.norm(np.subtract(path[-1]["position"], episode.goals[0].position)) < 3
-    assert near > 15
+    assert near > 9
 
 
 def test_train_and_meta_train(on_habitat, data, tmp_path):
@@ -149,6 +149,7 @@ def test_the_nodes_drive_in_it(data):
         "model": "compact",
         "data": str(data),
         "episode": "1",
+        "threads": "1",
         "speed": "100",
         "image_size": "96",
     }

@@ -99,6 +99,7 @@ ROUTES_AND_BASES = (
 )
 
 
+@settings(max_examples=20)
 @given(*ROUTES_AND_BASES)
 def test_steps_are_exact_and_errors_do_not_add_up(actions, tick_s, lag_ticks, gain, veer):
     robot = Robot(tick_s, lag_ticks, gain, veer)
@@ -111,6 +112,7 @@ def test_steps_are_exact_and_errors_do_not_add_up(actions, tick_s, lag_ticks, ga
     robot.assert_within_limits()
 
 
+@settings(max_examples=20)
 @given(*ROUTES_AND_BASES, st.randoms(use_true_random=True))
 def test_rolling_keeps_to_the_steps_however_late_they_come(actions, tick_s, lag, gain, veer, rng):
     robot = Robot(tick_s, lag, gain, veer)

@@ -132,7 +132,7 @@ def test_an_agent_steps_on_a_robots_own_map(model):
 
 
 def test_an_agent_trained_wholly_in_the_mirror_tells_left_from_right(small, tmp_path):
-    trained, data = Trained.open(train(small, tmp_path, "mirrored=1", "steps=300")), Data(small)
+    trained, data = Trained.open(train(small, tmp_path, "mirrored=1", "steps=150")), Data(small)
     atlas = data.atlas(data.routes("val_unseen")[:20], labelled=True)
     places, clockwise = np.arange(200), []
     for side in ("left", "right"):

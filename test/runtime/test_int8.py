@@ -8,7 +8,8 @@ from vln_robot.runtime.encoder_weights import Agreement, EncoderNotes, EncoderWe
 from vln_robot.runtime.hardware import int8_saturates
 
 
-def test_auto_takes_int8_only_once_it_has_been_checked(cli, tmp_path):
+def test_auto_takes_int8_only_once_it_has_been_checked(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("vln_robot.adapt.agreement.WALKS", 8)
     bundle, failed = (
         Bundle.open("compact"),
         Agreement(moves=1000, same_moves=970, stops=10, same_stops=10),

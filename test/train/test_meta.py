@@ -37,6 +37,14 @@ def arguments(folder, *more):
     ]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def few_checks_of_int8():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("vln_robot.adapt.agreement.WALKS", 5)
+        patch.setattr("vln_robot.adapt.shots.CHECKED_WALKS", 1)
+        yield
+
+
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("meta")

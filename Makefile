@@ -23,7 +23,8 @@ test-ros: .venv/.interfaces
 	OMP_NUM_THREADS=1 $(BIN)/pytest test/ros $(ARGS)
 
 test-habitat: .venv/.habitat
-	$(NICE) .venv/habitat/bin/python -m pytest test/habitat $(ARGS)
+	$(NICE) .venv/habitat/bin/python -m pytest test/habitat/test_bridge.py $(ARGS)
+	OMP_NUM_THREADS=1 .venv/habitat/bin/python -m pytest test/habitat/test_nodes.py
 
 test-rest: .venv/.test
 	$(NICE) $(BIN)/pytest --ignore test/ros $(ARGS)

@@ -23,11 +23,3 @@ def data(tmp_path_factory):
     path = tmp_path_factory.mktemp("data") / "routes.json.gz"
     assert main(["episodes", "--episodes=6", "--export", f"--output={path}"]) == 0
     return path
-
-
-@pytest.fixture(autouse=True)
-def few_walks(monkeypatch):
-    """The stand-in is slow."""
-    monkeypatch.setattr("vln_robot.adapt.agreement.WALKS", 1)
-    monkeypatch.setattr("vln_robot.adapt.training_pairs.SIMULATED_WALKS", 3)
-    monkeypatch.setattr("vln_robot.adapt.shots.CHECKED_WALKS", 1)

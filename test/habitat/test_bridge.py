@@ -13,7 +13,6 @@ from vln_robot import Action, Navigator, load_policy
 from vln_robot.evaluate.rollout import navigate
 from vln_robot.evaluate.trip import judge
 from vln_robot.habitat_agent import ACTION_NAMES, HabitatAgent
-from vln_robot.ros.tools.sim_bringup import SimBringup
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.sim.axes import to_habitat
 from vln_robot.sim.dataset import EpisodeDataset
@@ -26,6 +25,15 @@ LETTERS = dict(zip(ACTION_NAMES, (action.name[0] for action in Action), strict=T
 @pytest.fixture(autouse=True)
 def no_simulator_is_left_open():
     habitat_sim.Simulator.open_ones = 0
+
+
+@pytest.fixture(autouse=True)
+def few_walks(monkeypatch):
+    """The stand-in is slow."""
+    monkeypatch.setattr("vln_robot.adapt.agreement.WALKS", 1)
+    monkeypatch.setattr("vln_robot.adapt.training_pairs.SIMULATED_WALKS", 3)
+    monkeypatch.setattr("vln_robot.adapt.fit.STEPS", {"rgb": 20, "depth": 200})
+    monkeypatch.setattr("vln_robot.adapt.shots.CHECKED_WALKS", 1)
 
 
 @pytest.fixture
@@ -140,23 +148,6 @@ def test_simulated_calibration(on_habitat, tmp_path):
     result = on_habitat("calibrate", *options, "--profile", tmp_path)
     assert result["mount"]["height"] == pytest.approx(0.4, abs=0.02)
     assert result["errors"]["depth"][2]
-
-
-def test_the_nodes_drive_in_it(data):
-    route = EpisodeDataset(data=str(data)).episode(1)
-    arguments = {
-        "world": "habitat",
-        "model": "compact",
-        "data": str(data),
-        "episode": "1",
-        "threads": "1",
-        "speed": "100",
-        "image_size": "96",
-    }
-    with SimBringup(arguments) as bringup:
-        run = bringup.run(route.wordings)
-    assert (run.status.state, run.end.contacts) == ("arrived", 0)
-    assert np.linalg.norm(np.subtract(run.end.pose[:2], route.goal)) < 3
 
 
 def test_its_loader_and_ours_read_the_real_episodes_alike(shared):

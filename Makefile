@@ -23,7 +23,8 @@ test-ros: .venv/.interfaces
 	OMP_NUM_THREADS=1 $(BIN)/pytest test/ros $(ARGS)
 
 test-habitat: .venv/.habitat
-	$(NICE) .venv/habitat/bin/python -m pytest test/habitat $(ARGS)
+	$(NICE) .venv/habitat/bin/python -m pytest test/habitat/test_bridge.py $(ARGS)
+	OMP_NUM_THREADS=1 .venv/habitat/bin/python -m pytest test/habitat/test_nodes.py
 
 test-rest: .venv/.test
 	$(NICE) $(BIN)/pytest --ignore test/ros $(ARGS)
@@ -35,8 +36,9 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable ".[ros]"
 	touch $@
 
+# Most of what torch and transformers ship is never imported, so it isn't compiled.
 .venv/.test: setup.py | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[ros,train,interfaces,dev]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[ros,train,interfaces,dev]"
 	touch $@
 
 # PyPI's ROS wheels name the Python of the machine that built them.

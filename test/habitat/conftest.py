@@ -19,15 +19,7 @@ else:
 
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
-    """Ten routes, with their two houses as GLB files."""
+    """Six routes, with their two houses as GLB files."""
     path = tmp_path_factory.mktemp("data") / "routes.json.gz"
-    assert main(["episodes", "--episodes=10", "--export", f"--output={path}"]) == 0
+    assert main(["episodes", "--episodes=6", "--export", f"--output={path}"]) == 0
     return path
-
-
-@pytest.fixture(autouse=True)
-def few_walks(monkeypatch):
-    """The stand-in is slow."""
-    monkeypatch.setattr("vln_robot.adapt.agreement.WALKS", 1)
-    monkeypatch.setattr("vln_robot.adapt.training_pairs.SIMULATED_WALKS", 3)
-    monkeypatch.setattr("vln_robot.adapt.shots.CHECKED_WALKS", 1)

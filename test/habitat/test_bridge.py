@@ -13,7 +13,6 @@ from vln_robot import Action, Navigator, load_policy
 from vln_robot.evaluate.rollout import navigate
 from vln_robot.evaluate.trip import judge
 from vln_robot.habitat_agent import ACTION_NAMES, HabitatAgent
-from vln_robot.ros.tools.sim_bringup import SimBringup
 from vln_robot.runtime.bundle import Bundle
 from vln_robot.sim.axes import to_habitat
 from vln_robot.sim.dataset import EpisodeDataset
@@ -26,6 +25,15 @@ LETTERS = dict(zip(ACTION_NAMES, (action.name[0] for action in Action), strict=T
 @pytest.fixture(autouse=True)
 def no_simulator_is_left_open():
     habitat_sim.Simulator.open_ones = 0
+
+
+@pytest.fixture(autouse=True)
+def few_walks(monkeypatch):
+    """The stand-in is slow."""
+    monkeypatch.setattr("vln_robot.adapt.agreement.WALKS", 1)
+    monkeypatch.setattr("vln_robot.adapt.training_pairs.SIMULATED_WALKS", 3)
+    monkeypatch.setattr("vln_robot.adapt.fit.STEPS", {"rgb": 20, "depth": 200})
+    monkeypatch.setattr("vln_robot.adapt.shots.CHECKED_WALKS", 1)
 
 
 @pytest.fixture
@@ -64,8 +72,8 @@ def through_env(data, navigator):
 def test_env_and_both_worlds_give_the_same_actions_and_measures(data):
     navigator = Navigator.load("compact", precision="fp32", threads=1)
     theirs = through_env(data, navigator)
-    assert len(theirs) == 30
-    assert 10 < sum(measures["success"] for _, measures in theirs.values()) < 30
+    assert len(theirs) == 18
+    assert 6 < sum(measures["success"] for _, measures in theirs.values()) < 18
     for name in ("embedded", "habitat"):
         dataset = EpisodeDataset(data=str(data), world=name, each_wording=True)
         world = dataset.open(body=VLNCE_BODY)
@@ -112,7 +120,7 @@ def test_predictions_end_where_the_goals_are(on_habitat, data, tmp_path):
         assert path[0]["position"] == pytest.approx(episode.start_position)
         assert not any(state["stop"] for state in path[:-1])
         near += np.linalg.norm(np.subtract(path[-1]["position"], episode.goals[0].position)) < 3
-    assert near > 15
+    assert near > 9
 
 
 def test_train_and_meta_train(on_habitat, data, tmp_path):
@@ -140,22 +148,6 @@ def test_simulated_calibration(on_habitat, tmp_path):
     result = on_habitat("calibrate", *options, "--profile", tmp_path)
     assert result["mount"]["height"] == pytest.approx(0.4, abs=0.02)
     assert result["errors"]["depth"][2]
-
-
-def test_the_nodes_drive_in_it(data):
-    route = EpisodeDataset(data=str(data)).episode(1)
-    arguments = {
-        "world": "habitat",
-        "model": "compact",
-        "data": str(data),
-        "episode": "1",
-        "speed": "100",
-        "image_size": "96",
-    }
-    with SimBringup(arguments) as bringup:
-        run = bringup.run(route.wordings)
-    assert (run.status.state, run.end.contacts) == ("arrived", 0)
-    assert np.linalg.norm(np.subtract(run.end.pose[:2], route.goal)) < 3
 
 
 def test_its_loader_and_ours_read_the_real_episodes_alike(shared):

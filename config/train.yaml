@@ -1,4 +1,5 @@
-# The settings of the default model; train_compact.yaml explains those that have no comment here.
+# A recipe of the default model's size; models/README.md says how its weights were made.
+# train_compact.yaml explains the settings that have no comment here.
 #   torchrun --nproc-per-node 2 -m vln_robot train --output runs/default
 # Change one with `--set dagger.rounds=0`, or copy this file and pass it as `--config`.
 
@@ -44,20 +45,20 @@ words:
 imitation: {episodes: 1500, steps: 500, slips: 0.03}
 
 dagger:                      # these rounds and the imitation see spoilt labels, not DINOv2
-  rounds: 5
+  rounds: 10
   first_round: 2             # the oracle's share starts as low as in this round, since the policy is inherited
   bumps: 0.015
   misled: 0.05               # the share of drives on another route's words
   episodes: 1500
-  steps: 1000
+  steps: 1100
 
-encoded: {rounds: 1, episodes: 300, steps: 800}   # the last rounds, through the real encoder
+encoded: {rounds: 1, episodes: 800, steps: 2800}   # the last rounds, through the real encoder
 
 loss: {inflection: 2.0, progress: 1.0, bearing: 0.5, attention: 0.1, on_route: 0.4}
 wordings: 3
 batch: 32
 rate: 0.001
-decay: 0.15
-dropout: 0.12
+decay: 0.1
+dropout: 0.08
 validation_episodes: 0
 confidence_episodes: 200     # of the validation episodes, that the confidence is fitted to

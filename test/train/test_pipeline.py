@@ -115,10 +115,11 @@ def test_the_oracles_share_is_the_papers():
     ]
 
 
-@pytest.mark.parametrize(("model", "file"), [("default", "train"), ("compact", "train_compact")])
-def test_the_shipped_config_is_the_shipped_models(model, file):
-    manifest = Bundle.open(model).manifest
-    config = read_config(resource("config", f"{file}.yaml"), TrainConfig)
+def test_the_shipped_configs_are_the_shipped_models():
+    default = read_config(resource("config", "train.yaml"), TrainConfig)
+    assert default.architecture == Bundle.open("default").manifest.architecture
+    manifest = Bundle.open("compact").manifest
+    config = read_config(resource("config", "train_compact.yaml"), TrainConfig)
     trained = manifest.training | {"architecture": manifest.architecture}
     del trained["ranks"]
     assert msgspec.convert(trained, TrainConfig, from_attributes=True) == config

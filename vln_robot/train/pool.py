@@ -84,7 +84,8 @@ class Pool:
 
     def draw(self, encoder: str, rows: np.ndarray, count: int, rng: np.random.Generator) -> Pairs:
         rows = rng.choice(rows, count, replace=count > len(rows))
-        images = torch.stack([self._inputs[encoder][row] for row in rows]).to(self._device)
+        # Widened first, since autocast on a CPU refuses to stack fp16.
+        images = torch.stack([self._inputs[encoder][row].to(self._device).float() for row in rows])
         targets = self._targets[encoder][self._poses[rows]].to(self._device).float()
 
         def decision_loss(features: Tensor) -> Tensor:
@@ -92,6 +93,4 @@ class Pool:
                 encoder, self._poses[rows], features
             )
 
-        return Pairs(
-            images.float(), targets, None, decision_loss if self._decision_weight else None
-        )
+        return Pairs(images, targets, None, decision_loss if self._decision_weight else None)

@@ -41,5 +41,9 @@ def mean_verdict(verdicts: Sequence[Verdict]) -> Verdict:
     if len(verdicts) == 1:
         return verdicts[0]
     real, mirror = verdicts
-    mirror = mirror._replace(logits=mirror.logits[MIRRORED_ACTIONS])
-    return Verdict._make((one + other) / 2 for one, other in zip(real, mirror, strict=True))
+    return Verdict(
+        (real.logits + mirror.logits[MIRRORED_ACTIONS]) / 2,
+        (real.progress + mirror.progress) / 2,
+        (real.attention + mirror.attention) / 2,
+        (real.on_route + mirror.on_route) / 2,
+    )

@@ -20,9 +20,9 @@ declare -A rows=(
   [test]=$test
   [wording]="--split test_wording --episodes 200"
   [short]="--split short --episodes 200"
-  [low]="--split test --episodes 100 $low"
-  [narrow]="--split test --episodes 100 $narrow"
-  [hard]="--split test --episodes 100 $hard"
+  [low]="$test $low"
+  [narrow]="$test $narrow"
+  [hard]="$test $hard"
   [narrow_maml]="$test $narrow --adaptation maml"
   [narrow_affine]="$test $narrow --adaptation affine"
 )

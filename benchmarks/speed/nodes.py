@@ -108,6 +108,8 @@ def robot(
         client.wait(lambda: sent.value, 90)
         processes, started = {}, time.monotonic()
         given = {"namespace": namespace, "camera": "height=0.4,hfov=70", "threads": str(threads)}
+        given["params_file"] = str(body := logs / "body.yaml")
+        body.write_text("/**: {ros__parameters: {robot_radius_m: 0.18}}")
         for node in plan(given, simulated=False):
             if node.executable in nodes:
                 process = stack.enter_context(node_process(node, domain, logs / node.executable))

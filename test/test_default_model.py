@@ -1,5 +1,8 @@
+import dataclasses
+
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from vln_robot import Action, Camera, Navigator
 from vln_robot.adapt.shots import few_shot_profile
@@ -23,16 +26,20 @@ def test_it_follows_routes_in_an_outside_home_and_doubts_other_words(cli, shared
     assert told["arrived"] > misled["arrived"]
 
 
-def test_only_a_stop_is_doubted_and_a_decision_can_be_taken_back(default, world):
-    default.reset("Go down the stairs, pass the blue bathtub and stop by the crib on the porch.")
-    least, camera = default.bundle.manifest.confidence.least, default.bundle.sized()
+def test_only_a_stop_is_doubted_and_a_decision_can_be_taken_back(
+    default, world, episode, monkeypatch
+):
+    manifest, camera = default.bundle.manifest, default.bundle.sized()
+    exacting = replace(manifest, confidence=replace(manifest.confidence, least=1.0))
+    monkeypatch.setattr(default, "bundle", dataclasses.replace(default.bundle, manifest=exacting))
+    default.reset(episode.wordings[0])
     for step in range(1, 150):
         frame = world.observe(camera)
         default.step(*frame, world.odometry)
         default.take_back()
         decision = default.step(*frame, world.odometry)
         assert default.evidence.steps == step
-        assert decision.unsure == (decision.action == Action.STOP and decision.confidence < least)
+        assert decision.unsure == (decision.action == Action.STOP)
         if decision.action == Action.STOP:
             break
         world.step(decision.action)

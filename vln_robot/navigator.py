@@ -166,8 +166,10 @@ class Navigator:
                     f"this model takes at most {WORDING_SLOTS} wordings, not {len(rows)}"
                 )
             rows = tuple(itertools.islice(itertools.cycle(rows), WORDING_SLOTS))
-        views = rows, [mirrored_wording(row, self.vocabulary) for row in rows]
-        self._session.begin(np.stack([pad(view) for view in views[: self._config.views]]))
+        views = [pad(rows)]
+        if self._config.mirrored:
+            views.append(pad([mirrored_wording(row, self.vocabulary) for row in rows]))
+        self._session.begin(np.stack(views))
         self._now = self._before = _Run()
         self._reckoned, self._located = Pose(0, 0, 0), False
         self._forget_surroundings()

@@ -35,9 +35,10 @@ def test_only_a_stop_is_doubted_and_a_decision_can_be_taken_back(
     default.reset(episode.wordings[0])
     for step in range(1, 150):
         frame = world.observe(camera)
-        default.step(*frame, world.odometry)
+        first = default.step(*frame, world.odometry)
         default.take_back()
         decision = default.step(*frame, world.odometry)
+        assert decision.confidence == pytest.approx(first.confidence, abs=0.02)
         assert default.evidence.steps == step
         assert decision.unsure == (decision.action == Action.STOP)
         if decision.action == Action.STOP:
